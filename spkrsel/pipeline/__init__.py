@@ -1,0 +1,1 @@
+"""What makes a script a restartable step: options, fingerprints, outputs and jobs."""

@@ -1,0 +1,210 @@
+"""Tasks spread over the jobs of a Kaldi-style $cmd.
+
+The work is cut into tasks without regard to the job count, and each result is saved when it is
+ready. So results do not depend on --nj, and a restart repeats only what was unfinished.
+"""
+
+import os
+import pickle
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from spkrsel.errors import InputError, describe
+from spkrsel.pipeline.output import write_atomically
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+JOB_FLAG = "--run-tasks-of"
+_OWN_RUNNERS = ("run.py", "slurm.py")
+
+
+@dataclass(frozen=True)
+class Results(Generic[Result]):
+    """Results in task order. Each is read from disk when asked for, to keep memory flat."""
+
+    folder: Path
+    count: int
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __getitem__(self, task: int) -> Result:
+        result: Result = pickle.loads(self.path(task).read_bytes())
+        return result
+
+    def __iter__(self) -> Iterator[Result]:
+        return (self[task] for task in range(self.count))
+
+    def path(self, task: int) -> Path:
+        return self.folder / f"{task}.result"
+
+    def save(self, task: int, result: Result) -> None:
+        write_atomically(self.path(task), pickle.dumps(result, pickle.HIGHEST_PROTOCOL))
+
+    def pending(self) -> list[int]:
+        finished = set(os.listdir(self.folder))
+        return [task for task in range(self.count) if self.path(task).name not in finished]
+
+
+@contextmanager
+def _progress(title: str, results: Results[Any]) -> Iterator[Callable[[], None]]:
+    from tqdm import tqdm
+
+    done = len(results) - len(results.pending())
+    interval = 0.2 if sys.stderr.isatty() else 20
+    style = "  {desc}: {n}/{total} tasks |{bar:20}| {elapsed}, {remaining} left"
+    with tqdm(
+        desc=title,
+        total=len(results),
+        initial=done,
+        delay=3,
+        mininterval=interval,
+        bar_format=style,
+    ) as bar:
+        yield lambda: bar.update(len(results) - len(results.pending()) - bar.n)
+
+
+class Jobs:
+    """Runs tasks through `cmd`, or in this process when there is none."""
+
+    def __init__(self, scratch: Path, log_dir: Path, nj: int = 1, cmd: str = "") -> None:
+        self.scratch, self.log_dir, self.nj, self.cmd = scratch, log_dir, nj, cmd
+        self._rounds = 0
+
+    def map(
+        self, title: str, function: Callable[[Task], Result], tasks: Sequence[Task]
+    ) -> Results[Result]:
+        """`function` of each task. It is a module-level function, or a partial of one."""
+        self._rounds += 1
+        results: Results[Result] = Results(self.scratch / f"round{self._rounds}", len(tasks))
+        results.folder.mkdir(parents=True, exist_ok=True)
+        pending = results.pending()
+        if not pending:
+            return results
+        with _progress(title, results) as show:
+            if self.cmd or min(self.nj, len(pending)) > 1:
+                self._fan_out(title, function, tasks, results, show)
+            else:
+                for task in pending:
+                    results.save(task, function(tasks[task]))
+                    show()
+        return results
+
+    def _fan_out(
+        self,
+        title: str,
+        function: Callable[[Task], Result],
+        tasks: Sequence[Task],
+        results: Results[Result],
+        show: Callable[[], None],
+    ) -> None:
+        for abandoned in results.folder.glob("attempt*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
+        attempt = Path(tempfile.mkdtemp(prefix="attempt", dir=results.folder))
+        pending = results.pending()
+        jobs = min(self.nj, len(pending))
+        stem = re.sub(r"\W+", "_", title.lower())
+        log = str(self.log_dir / f"{stem}.JOB_NO.log")
+        try:
+            _write_plan(attempt, function, {task: tasks[task] for task in pending}, results)
+            script = str(attempt / "job.sh")
+            _wait([*self._runner(script), f"JOB_NO=1:{jobs}", log, "bash", script], show)
+            if (attempt / "error").exists():
+                raise InputError((attempt / "error").read_text("utf-8"))
+        finally:
+            # Jobs that outlive this process find no task left to claim, and end.
+            shutil.rmtree(attempt, ignore_errors=True)
+        if results.pending():
+            raise InputError(
+                _failure(title, results, [Path(_numbered(log, j)) for j in range(jobs)])
+            )
+
+    def _runner(self, script: str) -> list[str]:
+        program, *options = shlex.split(self.cmd or "run.py")
+        name = Path(program).name
+        if name in _OWN_RUNNERS:
+            return [sys.executable, "-m", "spkrsel.pipeline.runners", name[:-3], *options]
+        if re.search(r"[$`\"'\\;&|<>()*?]", script):
+            raise InputError(
+                f"{name} would hand {self.scratch} to the shell unquoted. "
+                "Use a work dir without shell characters, or --cmd utils/run.py."
+            )
+        return [os.path.abspath(program) if os.path.isfile(program) else program, *options]
+
+
+def _numbered(log: str, job: int) -> str:
+    return log.replace("JOB_NO", str(job + 1))
+
+
+def _write_plan(
+    attempt: Path, function: Callable[[Any], Any], tasks: dict[int, Any], results: Results[Any]
+) -> None:
+    (attempt / "todo").mkdir()
+    for number, task in tasks.items():
+        (attempt / "todo" / str(number)).write_bytes(pickle.dumps(task, pickle.HIGHEST_PROTOCOL))
+    (attempt / "plan").write_bytes(pickle.dumps((function, results), pickle.HIGHEST_PROTOCOL))
+    command = [sys.executable, os.path.abspath(sys.argv[0]), JOB_FLAG, str(attempt)]
+    lines = [
+        f"cd {shlex.quote(os.getcwd())} || exit 1",
+        f"export PYTHONPATH={shlex.quote(os.environ.get('PYTHONPATH', ''))}",
+        "export OMP_NUM_THREADS=${OMP_NUM_THREADS:-1}",
+        "export OPENBLAS_NUM_THREADS=$OMP_NUM_THREADS MKL_NUM_THREADS=$OMP_NUM_THREADS",
+        f"exec {shlex.join(command)}",
+    ]
+    (attempt / "job.sh").write_text("\n".join(lines) + "\n", "utf-8")
+
+
+def _wait(command: list[str], show: Callable[[], None]) -> None:
+    import threading
+
+    # Kaldi's runners look for conf/ and path.sh in the working directory.
+    runner = subprocess.Popen(command, cwd=os.environ.get("SPKRSEL_RECIPE_DIR"))
+    waiter = threading.Thread(target=runner.wait, daemon=True)
+    waiter.start()
+    try:
+        while waiter.is_alive():
+            waiter.join(0.25)
+            show()
+    finally:
+        runner.terminate()
+        waiter.join(10)
+
+
+def _failure(title: str, results: Results[Any], logs: list[Path]) -> str:
+    message = f"{title}: {len(results.pending())} of {len(results)} tasks did not finish."
+    for log in logs:
+        text = log.read_text("utf-8", "replace") if log.exists() else ""
+        if text and not re.search(r"(status|code) 0\b", text[-300:]):
+            tail = "\n".join(f"  {line}" for line in text.splitlines()[-25:])
+            message += f" The end of {log}:\n{tail}"
+            break
+    return f"{message}\nFinished tasks are kept: the same command resumes."
+
+
+def run_tasks(attempt: Path) -> None:
+    """The body of a job: claim tasks until none is left. A rename succeeds for one job only."""
+    function, results = pickle.loads((attempt / "plan").read_bytes())
+    for task in sorted(map(int, os.listdir(attempt / "todo"))):
+        claimed = attempt / f"claimed{task}"
+        if (attempt / "error").exists():
+            return
+        try:
+            (attempt / "todo" / str(task)).rename(claimed)
+        except FileNotFoundError:
+            continue
+        print(f"task {task}", flush=True)
+        try:
+            results.save(task, function(pickle.loads(claimed.read_bytes())))
+        except (InputError, OSError) as error:
+            write_atomically(attempt / "error", describe(error).encode("utf-8", "replace"))
+            raise

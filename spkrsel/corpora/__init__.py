@@ -1,0 +1,1 @@
+"""One module per corpus, each giving data dirs for background, dev and eval."""

@@ -1,0 +1,1 @@
+"""Kaldi data dirs, and the sides and trials defined on them."""

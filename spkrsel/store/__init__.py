@@ -1,0 +1,1 @@
+"""What steps hand to each other: features, units, models, scores and systems."""

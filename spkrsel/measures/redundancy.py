@@ -1,0 +1,45 @@
+"""How much two units tell the same story (thesis section 3.2)."""
+
+from collections.abc import Callable, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from spkrsel.arrays import FloatArray
+from spkrsel.evaluation.intervals import pearson
+
+_LEAST_SHARED = 5
+
+
+def pairwise(
+    tracks: Sequence[FloatArray], measure: Callable[[FloatArray, FloatArray], float]
+) -> FloatArray:
+    """`measure` for each pair of (items, dims) arrays, over the items that neither has as NaN.
+
+    A pair with too little in common gets 0. Returns (tracks, tracks).
+    """
+    known = [~np.isnan(track[:, 0]) for track in tracks]
+    matrix = np.zeros((len(tracks), len(tracks)))
+    for one, other in combinations(range(len(tracks)), 2):
+        shared = known[one] & known[other]
+        if shared.sum() >= _LEAST_SHARED:
+            matrix[one, other] = measure(tracks[one][shared], tracks[other][shared])
+    return np.nan_to_num(matrix + matrix.T)
+
+
+def mean_correlation(one: FloatArray, other: FloatArray) -> float:
+    """Pearson's correlation in each dimension, averaged."""
+    return float(pearson(one.T, other.T).mean())
+
+
+def mean_information(one: FloatArray, other: FloatArray) -> float:
+    """Mutual information in bits in each dimension, averaged, from equally filled bins."""
+    bins = int(np.clip(np.sqrt(len(one) / 10), 2, 16))
+
+    def entropy(labels: np.ndarray) -> float:
+        shares = np.bincount(labels) / len(labels)
+        return float(-(shares[shares > 0] @ np.log2(shares[shares > 0])))
+
+    first, second = (x.argsort(axis=0).argsort(axis=0).T * bins // len(x) for x in (one, other))
+    pairs = zip(first, second, strict=True)
+    return float(np.mean([entropy(a) + entropy(b) - entropy(a * bins + b) for a, b in pairs]))

@@ -1,0 +1,1 @@
+"""Speaker models and their scores, on arrays."""

@@ -1,0 +1,1 @@
+"""Models applied to stored features and units, cut into parallel tasks."""

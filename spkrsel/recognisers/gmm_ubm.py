@@ -1,0 +1,140 @@
+"""The GMM-UBM recogniser: enrol by MAP, then score by log-likelihood ratio."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from spkrsel.arrays import FloatArray, IntArray, Ragged, batches
+from spkrsel.data.protocol import Block, Protocol
+from spkrsel.models.gmm import Gmm, Stats, adapt_means, collect_stats
+from spkrsel.models.scoring import score_models
+from spkrsel.options import option
+from spkrsel.pipeline.jobs import Jobs, Results
+from spkrsel.store.features import Features
+from spkrsel.store.units import Units
+
+_TASK_FRAMES = 150_000
+_TASK_CELLS = 20_000_000
+
+
+@dataclass(frozen=True)
+class GmmOptions:
+    relevance_factor: float = option(
+        10.0, "frames at which MAP trusts data and prior alike", least=0.01
+    )
+    top_gaussians: int = option(5, "Gaussians scored for each frame", least=1)
+    budget: int = option(0, "frames from each side, for equal data; 0 for all", least=0)
+
+
+def side_batches(frames: Ragged, ubm: Gmm) -> list[IntArray]:
+    """Side numbers in batches that are small in frames and in statistics."""
+    return batches(
+        np.maximum(frames.counts, ubm.means.size * _TASK_FRAMES / _TASK_CELLS), _TASK_FRAMES
+    )
+
+
+def _stats_of(features: Features, task: tuple[Gmm, Ragged]) -> Stats:
+    return collect_stats(task[0], features.gather(task[1]))
+
+
+def side_stats(features: Features, ubm: Gmm, frames: Ragged) -> Stats:
+    """Statistics of every side in this process, a batch at a time."""
+    parts = [
+        _stats_of(features, (ubm, frames.select(sides))) for sides in side_batches(frames, ubm)
+    ]
+    return Stats(np.concatenate([p.counts for p in parts]), np.concatenate([p.sums for p in parts]))
+
+
+@dataclass(frozen=True)
+class SavedStats:
+    """One unit's statistics, which stay on disk in batches until some sides are asked for."""
+
+    results: Results[Stats]
+    batches: dict[int, IntArray]
+
+    def __getitem__(self, sides: IntArray) -> Stats:
+        wanted, places = np.unique(sides, return_inverse=True)
+        found = {task: np.isin(batch, wanted) for task, batch in self.batches.items()}
+        parts = [self.results[task][rows] for task, rows in found.items() if rows.any()]
+        return Stats(
+            np.concatenate([p.counts for p in parts]), np.concatenate([p.sums for p in parts])
+        )[places]
+
+
+def gather_stats(
+    jobs: Jobs, units: Units, ubms: dict[str, Gmm], budget: int = 0
+) -> dict[str, SavedStats]:
+    """Statistics of every side for every unit, over parallel jobs."""
+    tasks: list[tuple[Gmm, Ragged]] = []
+    plans: dict[str, dict[int, IntArray]] = {name: {} for name in ubms}
+    for name, ubm in ubms.items():
+        frames = units.frames(name, budget)
+        for sides in side_batches(frames, ubm):
+            plans[name][len(tasks)] = sides
+            tasks.append((ubm, frames.select(sides)))
+    results = jobs.map("Statistics", partial(_stats_of, units.features), tasks)
+    return {name: SavedStats(results, plan) for name, plan in plans.items()}
+
+
+def enrol(ubm: Gmm, stats: Stats | SavedStats, sides: Ragged, relevance: float) -> FloatArray:
+    """Adapted means of models that pool these sides. Returns (models, mixtures, dims)."""
+    pooled = stats[sides.values].pooled(Ragged(np.arange(len(sides.values)), sides.bounds))
+    return adapt_means(ubm, pooled, relevance)
+
+
+def score_frames(
+    features: Features, frames: Ragged, ubm: Gmm, protocol: Protocol, options: GmmOptions
+) -> FloatArray:
+    """A score for each trial, all in this process. `frames` has each side's frame numbers."""
+    stats = side_stats(features, ubm, frames)
+
+    def matrix(models: IntArray, sides: IntArray) -> FloatArray:
+        means = enrol(ubm, stats, protocol.enrolment.select(models), options.relevance_factor)
+        return score_models(
+            ubm, means, features.gather(frames.select(sides)), options.top_gaussians
+        )
+
+    return np.where(protocol.covered(frames.counts > 0), protocol.score(matrix), np.nan)
+
+
+@dataclass(frozen=True)
+class _Scoring:
+    ubm: Gmm
+    stats: SavedStats
+    enrolment: Ragged
+    tests: Ragged
+
+
+def _score(features: Features, options: GmmOptions, task: _Scoring) -> FloatArray:
+    tests = features.gather(task.tests)
+    sizes = np.full(len(task.enrolment), task.ubm.means.size)
+    means = (
+        enrol(task.ubm, task.stats, task.enrolment.select(models), options.relevance_factor)
+        for models in batches(sizes, _TASK_CELLS)
+    )
+    scores = [score_models(task.ubm, some, tests, options.top_gaussians) for some in means]
+    return np.vstack(scores).astype(np.float32)
+
+
+def score_units(
+    jobs: Jobs, units: Units, ubms: dict[str, Gmm], protocol: Protocol, options: GmmOptions
+) -> Iterator[tuple[str, FloatArray]]:
+    """Each unit's score for each trial, over parallel jobs. NaN where a side lacks the unit."""
+    stats = gather_stats(jobs, units, ubms, options.budget)
+    tasks: list[_Scoring] = []
+    plans: dict[str, list[tuple[Block, range]]] = {name: [] for name in ubms}
+    for name, ubm in ubms.items():
+        frames = units.frames(name, options.budget)
+        for block in protocol.blocks:
+            models, first = protocol.enrolment.select(block.models), len(tasks)
+            for part in batches(frames.counts[block.sides], _TASK_FRAMES):
+                tasks.append(_Scoring(ubm, stats[name], models, frames.select(block.sides[part])))
+            plans[name].append((block, range(first, len(tasks))))
+    results = jobs.map("Scoring", partial(_score, units.features, options), tasks)
+    for name, plan in plans.items():
+        scores = np.empty(len(protocol.trials), np.float32)
+        for block, numbers in plan:
+            scores[block.rows] = np.hstack([results[task] for task in numbers])[block.cells]
+        yield name, np.where(protocol.covered(units.frames(name).counts > 0), scores, np.nan)

@@ -1,0 +1,1 @@
+"""Choosing units and fusing their scores."""

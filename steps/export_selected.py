@@ -1,0 +1,43 @@
+#!/usr/bin/env python3
+"""Write the selected data: for each set, a Kaldi data dir whose vad.scp keeps only chosen units."""
+
+from dataclasses import dataclass
+
+from spkrsel.data.datadir import SETS
+from spkrsel.data.selected import write_selected
+from spkrsel.data.validate import read_data_dir
+from spkrsel.errors import InputError, some
+from spkrsel.options import option
+from spkrsel.pipeline.inputs import DataDirs, SetsDir, SystemsDir
+from spkrsel.pipeline.step import Run, run_step
+from spkrsel.store.systems import read_systems
+from spkrsel.store.units import Units
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    system: str = option("", "the system whose units are kept; by default the first top-N")
+
+
+def main(
+    run: Run,
+    data: DataDirs,
+    features: SetsDir,
+    units: SetsDir,
+    systems: SystemsDir,
+    options: ExportOptions,
+) -> None:
+    chosen = {s.name: s.facts["units"].split() for s in read_systems(systems) if "units" in s.facts}
+    system = options.system or next((name for name in chosen if name.startswith("top")), "")
+    if system not in chosen:
+        raise InputError(f"{systems} has no system '{system}'. It has {some(chosen, 20)}.")
+    for name in SETS:
+        own = Units.of_set(units, features, name)
+        write_selected(
+            run.out / name, run.final / name, read_data_dir(data / name), own, chosen[system]
+        )
+    run.say(f"  the selected data keeps {' '.join(chosen[system])} ({system})")
+
+
+if __name__ == "__main__":
+    run_step(main)

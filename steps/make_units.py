@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+"""Write each set's units: the most frequent tokens of a CTM, those in a list, or all speech.
+
+Frequencies come from background and dev. A list may hold N-grams, such as YOU_KNOW.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from spkrsel.data.datadir import SETS
+from spkrsel.errors import InputError, some
+from spkrsel.formats.ctm import read_ctm
+from spkrsel.formats.text import read_names
+from spkrsel.options import option
+from spkrsel.pipeline.inputs import SetsDir
+from spkrsel.pipeline.step import Input, Run, run_step
+from spkrsel.store.features import Features
+from spkrsel.store.units import ALL_SPEECH, Units, mask_as_ctm, write_units
+from spkrsel.units.ngrams import count_tokens, find
+
+MAX_UNITS = 1000
+
+
+@dataclass(frozen=True)
+class UnitOptions:
+    kind: str = option("phones", "which CTM to read, such as phones or words")
+    count: int = option(30, "how many of the most frequent to take", least=1, most=MAX_UNITS)
+
+
+def main(
+    run: Run,
+    features: SetsDir,
+    options: UnitOptions,
+    alignments: Annotated[
+        Path | None, Input("holds SET/KIND.ctm; without it, all speech is one unit")
+    ] = None,
+    list: Annotated[Path | None, Input("the units to take instead")] = None,
+) -> None:
+    sets = {name: Features(features / name) for name in SETS}
+    if alignments is None:
+        for name, own in sets.items():
+            write_units(run.out / name, mask_as_ctm(own.speech, ALL_SPEECH, own), [ALL_SPEECH], own)
+        return
+
+    ctms = {name: read_ctm(alignments / name / f"{options.kind}.ctm") for name in SETS}
+    counts = count_tokens(
+        [ctms[name].of_ids(sets[name].utterances) for name in ("background", "dev")]
+    )
+    names = [*counts][: options.count]
+    if list:
+        names = [
+            *dict.fromkeys(name if name in counts else name.upper() for name in read_names(list))
+        ]
+    if not 0 < len(names) <= MAX_UNITS:
+        raise InputError(
+            f"{list or alignments} gives {len(names)} units; 1 to {MAX_UNITS} are allowed."
+        )
+    for name, own in sets.items():
+        write_units(run.out / name, find(ctms[name], names), names, own)
+
+    frames = Units(run.out / "dev", sets["dev"]).frame_counts
+    absent = [name for name in names if not frames[name]]
+    if len(absent) == len(names):
+        raise InputError(
+            f"{list or alignments}: none of {some(names)} occurs in dev's speech. "
+            f"The {options.kind} there include {some(counts, 8)}."
+        )
+    run.say(f"  {len(names)} {options.kind}: {some(names, 30)}")
+    if absent:
+        run.say(f"  not found in dev: {some(absent, 30)}")
+
+
+if __name__ == "__main__":
+    run_step(main)

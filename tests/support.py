@@ -1,0 +1,59 @@
+"""Ways to run the project as its users do."""
+
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+ENV = os.environ | {
+    "SPKRSEL_PYTHON": sys.executable,
+    "PYTHONPATH": str(ROOT),
+    "OMP_NUM_THREADS": "1",
+}
+
+
+def run(*command, fails=False, **options):
+    """What the command printed. If it `fails`, it has to do so without a traceback."""
+    done = subprocess.run(
+        [str(word) for word in command], capture_output=True, text=True, **{"env": ENV, **options}
+    )
+    printed = done.stdout + done.stderr
+    assert bool(done.returncode) == fails, printed
+    assert "Traceback" not in printed, printed
+    return printed
+
+
+def run_recipe(name, *arguments, **options):
+    return run(ROOT / "egs" / name / "run.sh", *arguments, **options)
+
+
+def run_script(script, *arguments, **options):
+    """`script` is like steps/make_units.py."""
+    return run(sys.executable, ROOT / script, *arguments, **options)
+
+
+def read_tsv(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def systems(work, name="eval"):
+    """The rows of systems.tsv for one set, by system."""
+    return {
+        row["system"]: row for row in read_tsv(work / "results/systems.tsv") if row["set"] == name
+    }
+
+
+def tables(work):
+    """Every result table as text, for comparing two runs."""
+    return {path.name: path.read_text() for path in sorted((work / "results").glob("*.tsv"))}
+
+
+def write_files(folder, **files):
+    """Each keyword is a file name, with __ for a dot."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        (folder / name.replace("__", ".")).write_text(text, encoding="utf-8")
+    return folder

@@ -1,0 +1,92 @@
+# shellcheck shell=bash disable=SC2154
+# The choice of corpus, and the stages that all recipes share.
+# --corpus NAME runs local/prepare_NAME.py, with conf/NAME.conf if there is one.
+
+option corpus demo "$(cd "$recipe/local" && echo prepare_*.py | sed 's/prepare_data.py//; s/prepare_//g; s/\.py//g; s/^ *//; s/  */, /g')"
+option corpus_dir "" "where that corpus is; LibriSpeech is downloaded if this is not given"
+option alignments "" "existing CTMs or TextGrids for the corpus"
+option data "" "your own data dirs instead: DIR/{background,dev,eval}, or one to split by speaker"
+option sessions "" "what a recording session is: 'recording', or a pattern over utterance ids"
+option side_seconds "" "join a session's clips into sides of this length"
+option enrol_sides "" "enrol each model on up to this many sides"
+
+check_corpus_options() {
+  if [[ -n $data ]]; then
+    [[ $corpus == demo && -z $corpus_dir ]] || die "give either --data or --corpus, not both."
+    [[ -d $data ]] || die "--data $data: no such folder."
+    return
+  fi
+  [[ -f $recipe/local/prepare_$corpus.py && $corpus != data ]] || die "unknown --corpus $corpus. See --help."
+  if [[ $corpus == demo ]]; then
+    [[ -z $corpus_dir$alignments$sessions ]] ||
+      die "the demo takes no --corpus-dir, --alignments or --sessions. Did you mean to pass --corpus?"
+  elif [[ $corpus != librispeech && -z $corpus_dir ]]; then
+    die "--corpus $corpus needs --corpus-dir."
+  fi
+}
+
+# The name of the default work dir. Two folders of one name must not get the same.
+corpus_label() {
+  local folder=${data:-$corpus_dir}
+  if [[ -z $data && ($corpus == demo || $corpus == librispeech) ]]; then
+    echo "$corpus"
+  else
+    folder=$(cd "$(dirname "$folder")" && pwd)/$(basename "$folder")
+    [[ ! -d $folder ]] || folder=$(cd "$folder" && pwd)
+    echo "$(basename "$folder" | tr -c 'A-Za-z0-9._\n-' _)-$(cksum <<<"$folder" | cut -d' ' -f1)"
+  fi
+}
+
+# Writes $exp/corpus: background, dev and eval with all of their utterances.
+prepare_corpus() {
+  local name=$corpus source=$corpus_dir settings=()
+  [[ -z $own_data ]] || name=data source=$own_data
+  if [[ $name == librispeech && -z $source ]]; then
+    source=$SPKRSEL_ROOT/downloads
+    step local/download_librispeech.py "$source"
+  fi
+  [[ ! -f $(conf "$name.conf") ]] || settings+=(--config "$(conf "$name.conf")")
+  fan_out "local/prepare_$name.py" ${settings[@]+"${settings[@]}"} ${sessions:+"--sessions=$sessions"} \
+    ${alignments:+--alignments "$alignments"} ${source:+"$source"} "$exp/corpus"
+}
+
+# The corpus, then $data with its sides and trials. A recipe may have a conf/trials.conf.
+prepare_data() {
+  local settings
+  settings=$(conf trials.conf)
+  [[ -f $settings ]] || settings=""
+  prepare_corpus
+  step steps/make_trials.py --config "$settings" ${side_seconds:+--side-seconds "$side_seconds"} \
+    ${enrol_sides:+--enrol-sides "$enrol_sides"} "$exp/corpus" "$data"
+}
+
+# Writes $exp/features/SET.
+compute_features() {
+  local set
+  for set in background dev eval; do
+    fan_out steps/compute_features.py --config "$(conf mfcc.conf)" "$data/$set" "$exp/features/$set"
+  done
+}
+
+# align_corpus KIND: writes $exp/alignments/SET/KIND.ctm. KIND is phones, words or phones,words.
+align_corpus() {
+  local set
+  for set in background dev eval; do
+    fan_out steps/align.py "$exp/corpus/$set" "$exp/alignments/$set"
+  done
+}
+
+# train_ubms CONF UNITS NAME: models for $exp/units/UNITS, into $exp/ubm/NAME.
+train_ubms() {
+  fan_out steps/train_ubms.py --config "$(conf "$1")" \
+    "$exp/features/background" "$exp/units/$2/background" "$exp/ubm/$3"
+}
+
+# score_units CONF UNITS UBM NAME: GMM-UBM scores of dev and eval, into $exp/scores/NAME/SET.
+score_units() {
+  local set
+  for set in dev eval; do
+    fan_out steps/score_units.py --config "$(conf "$1")" \
+      "$data/$set" "$exp/features/$set" "$exp/units/$2/$set" "$exp/ubm/$3" "$exp/scores/$4/$set"
+  done
+}

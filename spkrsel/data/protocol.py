@@ -116,9 +116,9 @@ class Protocol:
         sides = self.trial_side[rows]
         starts = np.flatnonzero(np.diff(sides)) + 1
         between_groups = starts[group[sides[starts]] != group[sides[starts - 1]]]
-        is_dense = len(rows) >= (0.8 if len(between_groups) else 0.3) * len(block.models) * len(
-            block.sides
-        )
+        density = len(rows) / (len(block.models) * len(block.sides))
+        is_small = len(block.models) <= _MOST_SIDES
+        is_dense = density >= 0.8 if len(between_groups) else density >= 0.3 or is_small
         if len(block.sides) <= (_MOST_SIDES if is_dense else _LEAST_SIDES):
             return [block]
         cuts = between_groups if len(between_groups) else starts

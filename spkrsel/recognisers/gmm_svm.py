@@ -1,0 +1,91 @@
+"""The GMM-SVM recogniser: supervectors of one unit, or of several joined, with NAP."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from spkrsel.arrays import FloatArray
+from spkrsel.data.protocol import Protocol
+from spkrsel.models.compensation import nuisance_directions, project_away, unit_length
+from spkrsel.models.gmm import supervectors
+from spkrsel.options import option
+from spkrsel.recognisers.gmm_ubm import side_stats
+from spkrsel.recognisers.scored_set import ScoredSet
+from spkrsel.recognisers.svm import SvmOptions, svm_scores
+from spkrsel.recognisers.vectors import Sides, score_dev_in_folds
+
+# With fewer speakers of several sessions in the background, NAP learns from dev too.
+_ENOUGH_FOR_NAP = 20
+
+
+@dataclass(frozen=True)
+class GmmSvmOptions(SvmOptions):
+    relevance_factor: float = option(
+        4.0, "frames at which MAP trusts data and prior alike", least=0.01
+    )
+    nap_rank: int = option(16, "session directions to remove; 0 for no NAP", least=0)
+    budget: int = option(0, "frames from each side, for equal data; 0 for all", least=0)
+
+
+def joined_supervectors(
+    given: ScoredSet, names: Sequence[str], relevance: float, budget: int = 0
+) -> FloatArray:
+    """Feature-level fusion. A unit that a side lacks is all zeros. Returns (sides, dims)."""
+    parts = []
+    for name in names:
+        stats = side_stats(given.features, given.ubms[name], given.units.frames(name, budget))
+        parts.append(supervectors(given.ubms[name], stats, relevance))
+    return np.hstack(parts)
+
+
+def nap_svm_scores(
+    options: GmmSvmOptions, training: Sides, vectors: FloatArray, protocol: Protocol
+) -> FloatArray:
+    """A `BackEnd`: NAP, length normalisation, and SVMs against the training sides."""
+    training = training.capped(options.max_negatives)
+    directions = nuisance_directions(
+        training.vectors, training.speaker, training.session, options.nap_rank
+    )
+    negatives, vectors = (
+        unit_length(project_away(v, directions)) for v in (training.vectors, vectors)
+    )
+    return svm_scores(options, replace(training, vectors=negatives), vectors, protocol)
+
+
+def _needs_dev(background: Protocol, options: GmmSvmOptions) -> bool:
+    firsts = np.unique(background.session, return_index=True)[1]
+    return bool(
+        options.nap_rank and (np.bincount(background.speaker[firsts]) > 1).sum() < _ENOUGH_FOR_NAP
+    )
+
+
+def gmm_svm_scores(
+    sets: dict[str, ScoredSet], options: GmmSvmOptions, names: Sequence[str]
+) -> dict[str, FloatArray]:
+    """Scores of dev and eval on the joined supervectors of these units. NaN if a side has none."""
+
+    def vectors_of(name: str) -> FloatArray:
+        return joined_supervectors(sets[name], names, options.relevance_factor, options.budget)
+
+    def covered(name: str, vectors: FloatArray, scores: FloatArray) -> FloatArray:
+        return np.where(
+            sets[name].protocol.covered(np.count_nonzero(vectors, axis=1) > 0), scores, np.nan
+        )
+
+    back_end = partial(nap_svm_scores, options)
+    training = Sides.of(vectors_of("background"), sets["background"].protocol).capped(
+        options.max_negatives
+    )
+    vectors, protocol = vectors_of("dev"), sets["dev"].protocol
+    if _needs_dev(sets["background"].protocol, options):
+        dev = covered("dev", vectors, score_dev_in_folds(back_end, training, vectors, protocol))
+        training = (training + Sides.of(vectors, protocol)).capped(options.max_negatives)
+    else:
+        dev = covered("dev", vectors, back_end(training, vectors, protocol))
+    vectors = vectors_of("eval")
+    return {
+        "dev": dev,
+        "eval": covered("eval", vectors, back_end(training, vectors, sets["eval"].protocol)),
+    }

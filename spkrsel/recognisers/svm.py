@@ -1,0 +1,61 @@
+"""An SVM for each model of a protocol, on any vectors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spkrsel.arrays import FloatArray, Ragged, spread
+from spkrsel.data.protocol import Protocol
+from spkrsel.models.compensation import normalise_by
+from spkrsel.models.svm import Vectors, products, train_svms
+from spkrsel.options import option
+from spkrsel.recognisers.vectors import Sides
+
+_MODELS_AT_ONCE = 400
+
+
+@dataclass(frozen=True)
+class SvmOptions:
+    cost: float = option(1.0, "the SVM's C", least=1e-6)
+    max_negatives: int = option(
+        2000, "cap on negative sides, as time is quadratic", least=2, most=10_000
+    )
+    cohort: int = option(0, "T-norm by this many models of negative sides; 0 for none", least=0)
+
+
+def svm_scores(
+    options: SvmOptions, negatives: Sides, vectors: Vectors, protocol: Protocol
+) -> FloatArray:
+    """A score for each trial; `vectors` has a row for each side of the protocol.
+
+    With its options bound, this is a `BackEnd`.
+    """
+    negatives = negatives.capped(options.max_negatives)
+    count, whole = len(negatives), protocol.block_of(np.arange(len(protocol.trials)))
+    used = np.union1d(whole.sides, protocol.enrolment.select(whole.models).values)
+    shared = products(negatives.vectors, negatives.vectors)
+    against = products(negatives.vectors, vectors[used])
+
+    scores = np.empty(len(protocol.trials), np.float32)
+    batch = whole.cells[0] // _MODELS_AT_ONCE
+    for rows in np.split(np.argsort(batch, kind="stable"), np.cumsum(np.bincount(batch))[:-1]):
+        block = protocol.block_of(rows)
+        enrolment = protocol.enrolment.select(block.models)
+        enrolled, places = np.unique(enrolment.values, return_inverse=True)
+        heard = np.union1d(enrolled, block.sides)
+        kernel = np.vstack(
+            [against[:, used.searchsorted(heard)], products(vectors[enrolled], vectors[heard])]
+        )
+        own = kernel[:, heard.searchsorted(enrolled)]
+        gram = np.hstack([np.vstack([shared, own[:count].T]), own])
+        svms = train_svms(gram, count, Ragged(count + places, enrolment.bounds), options.cost)
+        scores[rows] = svms.scores(kernel[:, heard.searchsorted(block.sides)])[block.cells]
+    if not options.cohort:
+        return scores
+
+    members = spread(count, options.cohort)
+    others = negatives.speaker != negatives.speaker[members, None]
+    cohort = train_svms(
+        shared, count, Ragged(members, np.arange(len(members) + 1)), options.cost, others
+    )
+    return normalise_by(scores, used.searchsorted(protocol.trial_side), cohort.scores(against).T)

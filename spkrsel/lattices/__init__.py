@@ -1,0 +1,1 @@
+"""Phone lattices: decoding, reading, storing, and expectations over their paths."""

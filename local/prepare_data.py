@@ -27,6 +27,7 @@ def main(
     if (data / "corpus.json").is_file():  # the data/ of an earlier run
         earlier = CorpusInfo.load(data)
         info.synthetic, info.conversational = earlier.synthetic, earlier.conversational
+        info.sessions_known = earlier.sessions_known
     if not options.sessions and any(part["utt2session"] for part in sets.values()):
         info.note("Recording sessions come from utt2session.")
     write_corpus(run, sets, info, options, read_alignments(alignments))

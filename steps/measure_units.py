@@ -5,22 +5,30 @@ from functools import partial
 
 import numpy as np
 
-from spkrsel.arrays import FloatArray, batches
+from spkrsel.arrays import FloatArray, IntArray, batches
 from spkrsel.measures.catalogue import MEASURES, MeasureOptions, UnitSample, measure
-from spkrsel.measures.redundancy import mean_correlation, mean_information, pairwise
+from spkrsel.measures.redundancy import (
+    mean_correlation,
+    mean_information,
+    pairwise,
+    score_correlation,
+)
+from spkrsel.measures.relevance import quick_scores
 from spkrsel.pipeline.inputs import FeaturesDir, ModelsDir, ProtocolDir, UnitsDir
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.recognisers.scored_set import ScoredSet
+from spkrsel.selection.fusion import sample_trials
 from spkrsel.store.measures import Measures
 
 C1_AND_C2 = slice(1, 3)
+REDUNDANCY_TRIALS = 50_000
 BATCH_FRAMES = 200_000
 
 
 def measure_unit(
-    given: ScoredSet, options: MeasureOptions, name: str
-) -> tuple[dict[str, float], FloatArray]:
-    """The unit's measures, and each side's mean of C1 and C2 in it."""
+    given: ScoredSet, options: MeasureOptions, trials: IntArray, name: str
+) -> tuple[dict[str, float], FloatArray, FloatArray]:
+    """The unit's measures, each side's mean of C1 and C2, and quick scores of some trials."""
     frames = given.units.frames(name)
     starts, ends = given.units.spans(name)
     equal = given.features.gather(frames.head(options.budget))
@@ -29,7 +37,11 @@ def measure_unit(
         given.features.gather(frames.select(sides)).means()
         for sides in batches(frames.counts, BATCH_FRAMES)
     ]
-    return measure(sample), np.vstack(means)[:, C1_AND_C2]
+    return (
+        measure(sample),
+        np.vstack(means)[:, C1_AND_C2],
+        quick_scores(sample.ubm, equal, given.protocol)[trials],
+    )
 
 
 def main(
@@ -42,13 +54,15 @@ def main(
 ) -> None:
     given = ScoredSet.load(data, features, units, ubms)
     names = list(given.ubms)
-    rows, means = zip(
-        *run.map("Measures", partial(measure_unit, given, options), names), strict=True
+    trials = np.concatenate(sample_trials(given.protocol.key.is_target, REDUNDANCY_TRIALS))
+    rows, means, scores = zip(
+        *run.map("Measures", partial(measure_unit, given, options, trials), names), strict=True
     )
     values = {name: np.array([row[name] for row in rows]) for name in MEASURES}
     redundancy = {
         "pearson": pairwise(means, mean_correlation),
         "mi": pairwise(means, mean_information),
+        "scores": score_correlation(np.array(scores), given.protocol.key.is_target[trials]),
     }
     Measures(names, values, redundancy).save(run.out)
     ranking = np.argsort(-values["relevance"], kind="stable")

@@ -1,48 +1,95 @@
 #!/usr/bin/env python3
 """Write the phone-unit recipe's tables and report.html."""
 
+from dataclasses import dataclass
+from pathlib import Path
+
 from spkrsel.data.corpus import CorpusInfo
 from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.formats.text import read_json
 from spkrsel.formats.tsv import write_tsv
+from spkrsel.options import option
 from spkrsel.pipeline.inputs import DataDirs, ExpDir
 from spkrsel.pipeline.step import Run, run_step
-from spkrsel.report import phone_units
+from spkrsel.report import measure_studies, phone_units
+from spkrsel.report.chapter3_claims import claims
 from spkrsel.report.page import Page
 from spkrsel.report.results import Results
 from spkrsel.report.unit_table import UnitTable, write_unit_tables
+from spkrsel.selection import nasality_study
 from spkrsel.store.measures import Measures
 from spkrsel.store.models import read_skipped
 from spkrsel.store.systems import read_systems
 
 
-def main(run: Run, data: DataDirs, exp: ExpDir) -> None:
-    corpus = CorpusInfo.load(data)
-    protocols = {name: Protocol.read(data / name) for name in SCORED_SETS}
-    results = Results(run.out, run.final.name)
-    for system in read_systems(exp / "systems"):
-        results.add(system, protocols)
-    results.save()
-    tables = {
-        name: UnitTable(
-            name,
-            exp / "units/main",
-            [Measures.load(exp / "measures" / name)],
-            exp / "scores/equal",
-            exp / "scores/main",
-        )
-        for name in SCORED_SETS
-    }
-    write_unit_tables(run.out / "units.tsv", list(tables.values()))
-    draws = read_json(exp / "systems/random.json")
-    write_tsv(run.out / "random.tsv", draws)
+@dataclass(frozen=True)
+class ReportOptions:
+    parts: tuple[str, ...] = option(
+        (), "optional parts that this run has", choices=("words", "multi")
+    )
 
-    answer = phone_units.answer(results, tables["eval"], draws)
+
+def collect_systems(run: Run, data: Path, exp: Path, parts: tuple[str, ...]) -> Results:
+    results = Results(run.out, run.final.name)
+    groups = [(data, "trials", ["selected", "norm", "svm", "best", *({"words"} & {*parts})])]
+    if "multi" in parts:
+        groups.append((exp / "data_multi", "trials_multi", ["multi_speech", "multi"]))
+    for folder, trials, names in groups:
+        protocols = {name: Protocol.read(folder / name) for name in SCORED_SETS}
+        for system in (system for name in names for system in read_systems(exp / "systems" / name)):
+            results.add(system, protocols, trials)
+    results.save()
+    return results
+
+
+def unit_tables(path: Path, exp: Path, units: str, measures: str) -> dict[str, UnitTable]:
+    folders = exp / f"scores/{units}_equal", exp / f"scores/{units}"
+    tables = {
+        n: UnitTable(n, exp / "units" / units, [Measures.load(exp / measures / n)], *folders)
+        for n in SCORED_SETS
+    }
+    write_unit_tables(path, list(tables.values()))
+    return tables
+
+
+def main(run: Run, data: DataDirs, exp: ExpDir, options: ReportOptions) -> None:
+    results = collect_systems(run, data, exp, options.parts)
+    units = unit_tables(run.out / "units.tsv", exp, "main", "studies")
+    words = (
+        unit_tables(run.out / "words.tsv", exp, "words", "measures/words")["eval"]
+        if "words" in options.parts
+        else None
+    )
+    studies = read_json(exp / "studies/studies.json") | {
+        "random": read_json(exp / "systems/selected/random.json")
+    }
+    for name in ("measures", "elimination", "pairs", "selection", "random"):
+        if studies.get(name):
+            write_tsv(run.out / f"{name}.tsv", studies[name])
+
+    corpus, size = CorpusInfo.load(data), studies["random"][0]["size"]
+    answer = [
+        *phone_units.answer(results, units["eval"], studies["random"]),
+        phone_units.best_answer(results),
+    ]
     page = Page.about(corpus, "Which parts of speech identify a speaker?", answer)
-    phone_units.add_ranking(page, tables, read_skipped(exp / "ubm/main"))
-    phone_units.add_measures(page, tables)
-    phone_units.add_systems(page, results, draws)
+    phone_units.add_ranking(page, units, read_skipped(exp / "ubm/main"))
+    phone_units.add_measures(page, units)
+    measure_studies.add_correlations(page, studies["measures"], nasality_study.MEASURES)
+    phone_units.add_systems(page, results, studies["random"])
+    phone_units.add_back_ends(page, results, size)
+    page.section(
+        "The thesis's claims",
+        "The thesis used telephone calls, so a claim may fail here and still hold there.",
+    )
+    page.claims(list(claims(results, units["eval"], words, studies)))
+    measure_studies.add_selections(page, studies["selection"])
+    measure_studies.add_nasality(page, studies)
+    measure_studies.add_pairs(page, studies["pairs"])
+    phone_units.add_genders(page, results, units["eval"], size)
+    if words:
+        phone_units.add_words(page, results, words)
     page.data_section(corpus)
     page.save(run.out / "report.html")
     run.say("\n".join(filter(None, [page.warning, *answer])))

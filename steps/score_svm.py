@@ -34,10 +34,12 @@ def main(
     results = run.map("GMM-SVM", partial(gmm_svm_scores, sets, options), list(groups.values()))
     for name in SCORED_SETS:
         scored = zip(groups, (result[name] for result in results), strict=True)
-        write_unit_scores(
-            run.out / name,
-            ((unit, own, unit_errors(own, sets[name].protocol)) for unit, own in scored),
+        protocol = sets[name].protocol
+        described = (
+            (n, own, unit_errors(own, protocol) | ({"units": names} if how.join else {}))
+            for n, own in scored
         )
+        write_unit_scores(run.out / name, described)
 
 
 if __name__ == "__main__":

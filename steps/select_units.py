@@ -11,6 +11,7 @@ from spkrsel.evaluation.metrics import eer
 from spkrsel.formats.text import write_json
 from spkrsel.pipeline.inputs import DataDirs, SetsDir
 from spkrsel.pipeline.step import Input, Run, run_step
+from spkrsel.selection.studies import as_relevance, unit_rates
 from spkrsel.selection.systems import Choice, ScoredUnits, SelectionOptions, fused_system
 from spkrsel.store.measures import Measures
 from spkrsel.store.scores import UnitScores
@@ -38,12 +39,12 @@ def main(
 ) -> None:
     scored = ScoredUnits.load(data, features, units, scores)
     dev = Measures.load(measures).only(scored.names)
-    redundancy = dev.redundancy["pearson"]
+    redundancy = dev.redundancy[options.redundancy]
+    rates = unit_rates(scored.scores["dev"], scored.names)
+    relevance = as_relevance(options.measure, dev.values[options.measure], rates)
     choices, draws = [Choice("all_units", scored.names, options.fusion)], []
     for size in options.sizes:
-        choices.append(
-            scored.choose(f"top{size}", dev.values["relevance"], redundancy, size, options)
-        )
+        choices.append(scored.choose(f"top{size}", relevance, redundancy, size, options))
         choices.append(scored.choose(f"top{size}_mi", dev.values["mi"], redundancy, size, options))
         draws += (own := scored.random_draws(size, options.random_draws))
         # The draw that is typical on dev stands for them all in systems.tsv.

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154
-# The choice of corpus, and the stages that all recipes share.
+# The choice of corpus, and its preparation.
 # --corpus NAME runs local/prepare_NAME.py, with conf/NAME.conf if there is one.
 
 option corpus demo "$(cd "$recipe/local" && echo prepare_*.py | sed 's/prepare_data.py//; s/prepare_//g; s/\.py//g; s/^ *//; s/  */, /g')"
@@ -8,6 +8,7 @@ option alignments "" "existing CTMs or TextGrids for the corpus"
 option data "" "your own data dirs instead: DIR/{background,dev,eval}, or one to split by speaker"
 option sessions "" "what a recording session is: 'recording', or a pattern over utterance ids"
 option side_seconds "" "join a session's clips into sides of this length"
+option gender "" "train and score on one gender alone, m or f"
 option enrol_sides "" "enrol each model on up to this many sides"
 
 check_corpus_options() {
@@ -50,43 +51,19 @@ prepare_corpus() {
     ${alignments:+--alignments "$alignments"} ${source:+"$source"} "$exp/corpus"
 }
 
-# The corpus, then $data with its sides and trials. A recipe may have a conf/trials.conf.
-prepare_data() {
+# make_trials OUT [OPTION...]: data dirs with sides and trials. A recipe may have a conf/trials.conf.
+make_trials() {
   local settings
   settings=$(conf trials.conf)
   [[ -f $settings ]] || settings=""
-  prepare_corpus
   step steps/make_trials.py --config "$settings" ${side_seconds:+--side-seconds "$side_seconds"} \
-    ${enrol_sides:+--enrol-sides "$enrol_sides"} "$exp/corpus" "$data"
+    ${enrol_sides:+--enrol-sides "$enrol_sides"} ${gender:+--gender "$gender"} "${@:2}" "$exp/corpus" "$1"
 }
 
-# Writes $exp/features/SET.
-compute_features() {
-  local set
-  for set in background dev eval; do
-    fan_out steps/compute_features.py --config "$(conf mfcc.conf)" "$data/$set" "$exp/features/$set"
-  done
+prepare_data() {
+  prepare_corpus
+  make_trials "$data"
 }
 
-# align_corpus KIND: writes $exp/alignments/SET/KIND.ctm. KIND is phones, words or phones,words.
-align_corpus() {
-  local set
-  for set in background dev eval; do
-    fan_out steps/align.py "$exp/corpus/$set" "$exp/alignments/$set"
-  done
-}
-
-# train_ubms CONF UNITS NAME: models for $exp/units/UNITS, into $exp/ubm/NAME.
-train_ubms() {
-  fan_out steps/train_ubms.py --config "$(conf "$1")" \
-    "$exp/features/background" "$exp/units/$2/background" "$exp/ubm/$3"
-}
-
-# score_units CONF UNITS UBM NAME: GMM-UBM scores of dev and eval, into $exp/scores/NAME/SET.
-score_units() {
-  local set
-  for set in dev eval; do
-    fan_out steps/score_units.py --config "$(conf "$1")" \
-      "$data/$set" "$exp/features/$set" "$exp/units/$2/$set" "$exp/ubm/$3" "$exp/scores/$4/$set"
-  done
-}
+# corpus_is FACT: whether the corpus is synthetic or conversational, or has its sessions_known.
+corpus_is() { grep -q "^ \"$1\": true" "$exp/corpus/corpus.json"; }

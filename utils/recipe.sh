@@ -8,6 +8,8 @@ recipe=$(cd "$(dirname "$0")" && pwd)
 . "$recipe/utils/parse_options.sh"
 # shellcheck source=utils/corpus.sh
 . "$recipe/utils/corpus.sh"
+# shellcheck source=utils/stages.sh
+. "$recipe/utils/stages.sh"
 # shellcheck source=egs/sre_phone_units/cmd.sh
 . "$recipe/cmd.sh"
 
@@ -56,8 +58,8 @@ start_recipe() {
 
   export SPKRSEL_SHARE=${share_with:+$(_absolute "$share_with")}
   if [[ -z $work_dir ]]; then
-    work_dir=$recipe/work/$(corpus_label)
-    for other in "$recipe"/../*/work/"$(corpus_label)"; do SPKRSEL_SHARE+=$'\n'$other; done
+    work_dir=$recipe/work/$(corpus_label)${gender:+-$gender}
+    for other in "$recipe"/../*/work/"$(corpus_label)"*; do SPKRSEL_SHARE+=$'\n'$other; done
   fi
   work_dir=$(_absolute "$work_dir")
   _check_apart "$data" "$corpus_dir"
@@ -82,6 +84,9 @@ stage() {
   if (($1 < ${stage:-0})); then SPKRSEL_MODE=check; else echo "Stage $1: $2"; fi
   : "${SPKRSEL_MODE:=resume}"
 }
+
+# heading TITLE: names a part of a long stage.
+heading() { [[ $SPKRSEL_MODE == check ]] || echo "Stage $SPKRSEL_STAGE: $1"; }
 
 # step SCRIPT ARGUMENT...: runs a script of the recipe. It is waited for, so that signals get through.
 step() {

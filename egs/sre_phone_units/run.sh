@@ -3,7 +3,10 @@
 # shellcheck disable=SC2154 source=utils/recipe.sh
 . "$(dirname "$0")/utils/recipe.sh"
 option unit_list "" "file of the units to study (default: the most frequent)"
+option unit_kind phones "what the units are: phones or words"
 start_recipe "$@"
+one_of unit_kind phones words
+parts=""
 
 if stage 0 "Prepare the data"; then
   prepare_data
@@ -14,36 +17,77 @@ if stage 1 "Compute features"; then
 fi
 
 if stage 2 "Find the units"; then
-  align_corpus phones
-  step steps/make_units.py --config "$(conf phones.conf)" --list "$unit_list" \
-    --alignments "$exp/alignments" "$exp/features" "$exp/units/main"
+  align_corpus "$unit_kind"
+  make_units main --config "$(conf units.conf)" --kind "$unit_kind" --list "$unit_list"
   step steps/make_units.py "$exp/features" "$exp/units/speech"
 fi
 
 if stage 3 "Measure how well each unit separates speakers"; then
   train_ubms quick_ubm.conf main quick
-  for set in dev eval; do
-    fan_out steps/measure_units.py --config "$(conf measures.conf)" \
-      "$data/$set" "$exp/features/$set" "$exp/units/main/$set" "$exp/ubm/quick" "$exp/measures/$set"
-  done
+  measure_units main quick
 fi
 
 if stage 4 "Train and score a recogniser for each unit, and one on all speech"; then
   train_ubms ubm.conf main main
-  score_units equal_data.conf main main equal
+  score_units equal_data.conf main main main_equal
   score_units gmm.conf main main main
   train_ubms baseline_ubm.conf speech speech
   score_units gmm.conf speech speech speech
 fi
 
 if stage 5 "Select units and fuse them"; then
-  fan_out steps/select_units.py --config "$(conf selection.conf)" "$data" "$exp/features" \
-    "$exp/units/main" "$exp/measures/dev" "$exp/scores/main" "$exp/scores/speech" "$exp/systems"
+  fan_out steps/select_units.py --config "$(conf selection.conf)" "$data" "$exp/features" "$exp/units/main" \
+    "$exp/measures/main/dev" "$exp/scores/main" "$exp/scores/speech" "$exp/systems/selected"
+
+  heading "Select by every measure"
+  nasality=""
+  if [[ -f $data/dev/wav.scp && -f $data/eval/wav.scp ]]; then
+    nasality=$exp/nasality
+    fan_out steps/compute_nasality.py --sets dev,eval "$data/{set}" "$exp/features/{set}" "$nasality/{set}"
+  fi
+  fan_out steps/study_measures.py --config "$(conf selection.conf)" --nasality "$nasality" "$data" "$exp/features" \
+    "$exp/units/main" "$exp/measures/main" "$exp/scores/main_equal" "$exp/scores/main" "$exp/studies"
+
+  heading "Try stronger back-ends"
+  fan_out steps/normalise_scores.py --config "$(conf norm.conf)" --sets dev,eval "$data/{set}" \
+    "$exp/features/{set}" "$exp/units/main/{set}" "$exp/ubm/main" "$exp/scores/main/{set}" \
+    "$exp/features/background" "$exp/units/main/background" "$exp/scores/norm/{set}"
+  fuse_scores main norm --name norm --systems "$exp/systems/selected"
+  fan_out steps/score_svm.py --config "$(conf svm.conf)" --join true \
+    "$data" "$exp/features" "$exp/units/main" "$exp/ubm/main" "$exp/scores/svm"
+  fuse_scores main svm --name gmm_svm
+  make_units candidates --kind "$unit_kind" --count 64 --list "$unit_list"
+  train_ubms best_ubm.conf candidates candidates
+  fan_out steps/build_best.py --config "$(conf best.conf)" "$data" "$exp/features" \
+    "$exp/units/candidates" "$exp/ubm/candidates" "$exp/units/speech" "$exp/ubm/speech" "$exp/systems/best"
+
+  if corpus_is sessions_known && [[ -z $enrol_sides ]]; then
+    heading "Enrol on several sides"
+    parts+=,multi
+    make_trials "$exp/data_multi" --enrol-sides 8
+    data=$exp/data_multi score_units gmm.conf main main multi
+    data=$exp/data_multi fuse_scores main multi --name multi --systems "$exp/systems/selected"
+    data=$exp/data_multi score_units gmm.conf speech speech multi_speech
+    data=$exp/data_multi fuse_scores speech multi_speech --name all_speech_multi
+  fi
+
+  if [[ $unit_kind == phones ]] && has_alignments words; then
+    heading "Take words as units"
+    parts+=,words
+    word_list=""
+    if corpus_is conversational; then word_list=$(conf conversational_words.txt); fi
+    make_units words --kind words --count 52 --list "$word_list"
+    train_ubms word_ubm.conf words words
+    measure_units words words
+    score_units equal_data.conf words words words_equal
+    score_units gmm.conf words words words
+    fuse_scores words words --name all_words
+  fi
 fi
 
 if stage 6 "Write the results"; then
-  step steps/report_units.py "$data" "$exp" "$results"
-  step steps/export_selected.py "$data" "$exp/features" "$exp/units/main" "$exp/systems" "$results/selected"
+  step steps/report_units.py --parts "$parts" "$data" "$exp" "$results"
+  step steps/export_selected.py "$data" "$exp/features" "$exp/units/main" "$exp/systems/selected" "$results/selected"
 fi
 
 finish_recipe

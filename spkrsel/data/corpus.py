@@ -6,7 +6,7 @@ from pathlib import Path
 from spkrsel.arrays import seeded
 from spkrsel.data import alignments, edit, validate
 from spkrsel.data.datadir import SETS, DataDir, write_data_dir
-from spkrsel.data.sessions import define_sessions
+from spkrsel.data.sessions import TRUSTED_TRIALS, define_sessions
 from spkrsel.errors import InputError
 from spkrsel.formats.ctm import Ctm
 from spkrsel.formats.paths import walk
@@ -27,6 +27,7 @@ class CorpusInfo:
     notes: list[str] = field(default_factory=list)
     synthetic: bool = False
     conversational: bool = False
+    sessions_known: bool = True
     side_seconds: float = 0
 
     def note(self, sentence: str) -> None:
@@ -76,7 +77,7 @@ def split_by_speaker(data: DataDir, info: CorpusInfo) -> dict[str, DataDir]:
         sessions[speaker].add(data["utt2session"][utterance])
     listed = _trial_speakers(data)
     enough = MIN_SCORED_SPEAKERS + MIN_BACKGROUND_SPEAKERS
-    if len(sessions) - len(listed) < enough:
+    if len(sessions) - len(listed) < enough or not info.sessions_known:
         listed = set()
     scored = ["dev"] if listed else ["dev", "eval"]
     free = [speaker for speaker in sessions if speaker not in listed]
@@ -121,7 +122,8 @@ def write_corpus(
         if not data["utt2dur"]:
             validate.measure_durations(run, data)
         if options.sessions or not data["utt2session"]:
-            info.note(define_sessions(data, options.sessions, name != "background"))
+            info.note(sentence := define_sessions(data, options.sessions, name != "background"))
+            info.sessions_known &= sentence != TRUSTED_TRIALS
     hours = sum(data.seconds(u) for data in sets.values() for u in data["utt2spk"]) / 3600
     if hours > MAX_HOURS:
         raise InputError(

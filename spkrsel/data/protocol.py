@@ -81,6 +81,10 @@ class Protocol:
         enrolled, tested = self.model_speaker[self.trial_model], self.speaker[self.trial_side]
         return Key(self.trials.is_target, enrolled.astype(np.int32), tested.astype(np.int32))
 
+    def by_gender(self) -> dict[str, BoolArray]:
+        """The trials whose test side is of each gender, where genders are known."""
+        return {own: (self.gender == own)[self.trial_side] for own in "fm" if own in self.gender}
+
     def only(self, rows: NDArray[Any]) -> "Protocol":
         """The same sides and models, with some of the trials."""
         models = Labels(self.trials.models.names, self.trial_model[rows])

@@ -7,6 +7,7 @@ from spkrsel.data.datadir import DataDir
 from spkrsel.data.validate import sides_of
 from spkrsel.errors import InputError
 
+TRUSTED_TRIALS = "Sessions are not given: the trial list is trusted to keep them apart."
 _CALL_SECONDS = 60
 _KNOWN_PATTERNS = {
     "LibriSpeech": (r"\d+-\d+-\d+", r"^(\d+-\d+)-"),
@@ -43,6 +44,13 @@ def _refusal(data: DataDir, seconds: float) -> InputError:
     )
 
 
+def _joins_recordings(data: DataDir, recordings: dict[str, str]) -> bool:
+    sides = sides_of(data)
+    return len({(side, recordings[utterance]) for utterance, side in sides.items()}) > len(
+        set(sides.values())
+    )
+
+
 def define_sessions(data: DataDir, rule: str, is_scored: bool) -> str:
     """Fill in utt2session, and return a sentence for the report."""
     recordings = {utterance: data.segment(utterance).recording for utterance in data["utt2spk"]}
@@ -57,12 +65,13 @@ def define_sessions(data: DataDir, rule: str, is_scored: bool) -> str:
         end = data.segment(utterance).start + data.seconds(utterance)
         lengths[recording] = max(lengths.get(recording, 0), end)
     seconds = median(float(data["reco2dur"].get(name, end)) for name, end in lengths.items())
-    if data.trials is not None:
-        data.tables["utt2session"] = dict(sides_of(data))
-        return "Sessions are not given: the trial list is trusted to keep them apart."
-    if seconds >= _CALL_SECONDS:
+    # Sides that the user joined from several recordings are no calls, however long.
+    if seconds >= _CALL_SECONDS and not _joins_recordings(data, recordings):
         data.tables["utt2session"] = recordings
         return "Each recording is as long as a call, and is taken as its own session."
+    if data.trials is not None:
+        data.tables["utt2session"] = dict(sides_of(data))
+        return TRUSTED_TRIALS
     if is_scored:
         raise _refusal(data, seconds)
     data.tables["utt2session"] = dict(data["utt2spk"])

@@ -25,6 +25,7 @@ class ProtocolOptions:
         0.0, "join a session's clips into sides; 0: as usual for the corpus", least=0
     )
     enrol_sides: int = option(1, "sides for each model; above 1, trials are generated", least=1)
+    gender: str = option("", "keep the speakers of one gender", choices=("m", "f"))
     max_trials: int = option(1_000_000, "cap on generated trials", least=100, most=MAX_TRIALS)
 
 
@@ -47,6 +48,15 @@ def join_clips(data: DataDir, seconds: float) -> dict[str, str]:
 
 
 def define_sides(data: DataDir, options: ProtocolOptions, info: CorpusInfo) -> DataDir:
+    if options.gender:
+        data = edit.of_speakers(
+            data, (s for s, own in data["spk2gender"].items() if own == options.gender)
+        )
+        if not data["utt2spk"]:
+            raise InputError(
+                f"{data.name} has no speaker of gender {options.gender} in spk2gender."
+            )
+        info.note(f"Only speakers of gender {options.gender} are used.")
     seconds = options.side_seconds or info.side_seconds
     if data.trials is not None or data["model2sides"] or not seconds:
         if options.side_seconds:
@@ -144,6 +154,10 @@ def _drop_easy_targets(data: DataDir, trials: Trials) -> Trials:
 
 def define_trials(data: DataDir, name: str, options: ProtocolOptions, info: CorpusInfo) -> DataDir:
     given = data.trials if options.enrol_sides == 1 else None
+    if given is None and data.trials is not None and not info.sessions_known:
+        raise InputError(
+            f"--enrol-sides makes new trials, so {data.name} needs utt2session or --sessions."
+        )
     if given is None:
         generate_trials(data, options)
         pairs = "same-gender pairs" if data["spk2gender"] else "pairs (genders are not given)"

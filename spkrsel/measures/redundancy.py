@@ -5,8 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from spkrsel.arrays import FloatArray
+from spkrsel.arrays import BoolArray, FloatArray
 from spkrsel.evaluation.intervals import pearson
+from spkrsel.models.compensation import unit_length
 
 _LEAST_SHARED = 5
 
@@ -43,3 +44,14 @@ def mean_information(one: FloatArray, other: FloatArray) -> float:
     first, second = (x.argsort(axis=0).argsort(axis=0).T * bins // len(x) for x in (one, other))
     pairs = zip(first, second, strict=True)
     return float(np.mean([entropy(a) + entropy(b) - entropy(a * bins + b) for a, b in pairs]))
+
+
+def score_correlation(scores: FloatArray, is_target: BoolArray) -> FloatArray:
+    """How alike two units err: the correlation of their (units, trials) scores within target and
+    within non-target trials, averaged. A NaN score counts as typical. Returns (units, units)."""
+    matrix = np.zeros((len(scores), len(scores)))
+    for own in (scores[:, is_target], scores[:, ~is_target]):
+        means = np.nansum(own, axis=1) / np.maximum((~np.isnan(own)).sum(axis=1), 1)
+        centred = unit_length(np.nan_to_num(own - means[:, None]))
+        matrix += centred @ centred.T / 2
+    return matrix - np.diag(np.diag(matrix))

@@ -34,7 +34,7 @@ def _convert(kind: Any, field: dataclasses.Field[Any], text: str) -> Any:
         raise argparse.ArgumentTypeError(f"{text} is below the minimum of {least}")
     if most is not None and value > most:
         raise argparse.ArgumentTypeError(f"{text} is above the limit of {most}")
-    if choices and value not in choices:
+    if choices and value not in (*choices, field.default):
         raise argparse.ArgumentTypeError(f"'{text}' is not one of {', '.join(choices)}")
     return value
 

@@ -12,19 +12,23 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from spkrsel.errors import InputError, describe
 from spkrsel.pipeline.output import write_atomically
+from spkrsel.pipeline.runners import Array, run_forked
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 JOB_FLAG = "--run-tasks-of"
+_QUIET_SECONDS = 3
 _OWN_RUNNERS = ("run.py", "slurm.py")
 
 
@@ -58,20 +62,38 @@ class Results(Generic[Result]):
 
 @contextmanager
 def _progress(title: str, results: Results[Any]) -> Iterator[Callable[[], None]]:
-    from tqdm import tqdm
-
-    done = len(results) - len(results.pending())
+    """Gives a function to call now and then. A bar appears once the work has taken a while."""
+    started = time.monotonic()
+    bars: list[Any] = []
     interval = 0.2 if sys.stderr.isatty() else 20
     style = "  {desc}: {n}/{total} tasks |{bar:20}| {elapsed}, {remaining} left"
-    with tqdm(
-        desc=title,
-        total=len(results),
-        initial=done,
-        delay=3,
-        mininterval=interval,
-        bar_format=style,
-    ) as bar:
-        yield lambda: bar.update(len(results) - len(results.pending()) - bar.n)
+
+    def show() -> None:
+        if time.monotonic() - started > _QUIET_SECONDS:
+            from tqdm import tqdm
+
+            tqdm.monitor_interval = 0  # its thread would not survive a fork
+            done = len(results) - len(results.pending())
+            if not bars:
+                bars.append(
+                    tqdm(
+                        None,
+                        title,
+                        len(results),
+                        initial=done,
+                        mininterval=interval,
+                        bar_format=style,
+                    )
+                )
+            bars[0].update(done - bars[0].n)
+
+    try:
+        yield show
+        if bars:
+            show()
+    finally:
+        for bar in bars:
+            bar.close()
 
 
 class Jobs:
@@ -112,13 +134,18 @@ class Jobs:
             shutil.rmtree(abandoned, ignore_errors=True)
         attempt = Path(tempfile.mkdtemp(prefix="attempt", dir=results.folder))
         pending = results.pending()
-        jobs = min(self.nj, len(pending))
+        is_local = sys.platform == "linux" and Path(self.cmd or "run.py").name == "run.py"
+        jobs = min(self.nj, len(pending), len(os.sched_getaffinity(0)) if is_local else self.nj)
         stem = re.sub(r"\W+", "_", title.lower())
         log = str(self.log_dir / f"{stem}.JOB_NO.log")
         try:
             _write_plan(attempt, function, {task: tasks[task] for task in pending}, results)
-            script = str(attempt / "job.sh")
-            _wait([*self._runner(script), f"JOB_NO=1:{jobs}", log, "bash", script], show)
+            if is_local:
+                array = Array("JOB_NO", range(1, jobs + 1), log, sys.argv, threads=1)
+                run_forked(array, partial(run_tasks, attempt), show)
+            else:
+                script = _write_script(attempt)
+                _wait([*self._runner(script), f"JOB_NO=1:{jobs}", log, "bash", script], show)
             if (attempt / "error").exists():
                 raise InputError((attempt / "error").read_text("utf-8"))
         finally:
@@ -153,6 +180,9 @@ def _write_plan(
     for number, task in tasks.items():
         (attempt / "todo" / str(number)).write_bytes(pickle.dumps(task, pickle.HIGHEST_PROTOCOL))
     (attempt / "plan").write_bytes(pickle.dumps((function, results), pickle.HIGHEST_PROTOCOL))
+
+
+def _write_script(attempt: Path) -> str:
     command = [sys.executable, os.path.abspath(sys.argv[0]), JOB_FLAG, str(attempt)]
     lines = [
         f"cd {shlex.quote(os.getcwd())} || exit 1",
@@ -162,6 +192,7 @@ def _write_plan(
         f"exec {shlex.join(command)}",
     ]
     (attempt / "job.sh").write_text("\n".join(lines) + "\n", "utf-8")
+    return str(attempt / "job.sh")
 
 
 def _wait(command: list[str], show: Callable[[], None]) -> None:

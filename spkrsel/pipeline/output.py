@@ -85,7 +85,7 @@ class Output:
             target.parent.mkdir(parents=True, exist_ok=True)
             same_disk = source.stat().st_dev == target.parent.stat().st_dev
             # Tables get edited by hand, and an edit must not reach the other work dir.
-            is_binary = source.suffix in (".ark", ".npz", ".npy", ".wav", ".flac")
+            is_binary = source.suffix in (".ark", ".npz", ".npy", ".bin", ".wav", ".flac")
             if source.suffix == ".scp":
                 self._repoint(source, target, record["home"])
             elif same_disk and is_binary and source.stat().st_size > _LINK_BYTES:

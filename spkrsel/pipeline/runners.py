@@ -7,7 +7,7 @@ import shlex
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -61,6 +61,8 @@ class Array:
 
 
 def run_locally(array: Array, args: argparse.Namespace) -> list[int | None]:
+    from concurrent.futures import ThreadPoolExecutor
+
     started: list[subprocess.Popen[bytes]] = []
 
     def run(number: int) -> int | None:
@@ -76,6 +78,37 @@ def run_locally(array: Array, args: argparse.Namespace) -> list[int | None]:
         pool.shutdown(wait=False, cancel_futures=True)
         for job in started:
             job.terminate()
+
+
+def _forked_job(log: Path, work: Callable[[], None]) -> None:
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_DFL)
+    with log.open("ab") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    with exit_on_error():
+        work()
+
+
+def run_forked(array: Array, work: Callable[[], None], show: Callable[[], None]) -> None:
+    """`run_locally` for a step's own jobs, which a fork spares from starting Python again."""
+    import multiprocessing
+
+    array.open_logs()
+    fork = multiprocessing.get_context("fork")
+    jobs = [fork.Process(target=_forked_job, args=(array.log_of(n), work)) for n in array.numbers]
+    try:
+        for job in jobs:
+            job.start()
+        for number, job in zip(array.numbers, jobs, strict=True):
+            while job.is_alive():
+                job.join(0.25)
+                show()
+            array.close_log(number, job.exitcode)
+    finally:
+        for job in filter(fork.Process.is_alive, jobs):
+            job.terminate()
+            job.join()
 
 
 def _sbatch_options(array: Array, args: argparse.Namespace) -> list[str]:

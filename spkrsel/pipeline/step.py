@@ -74,6 +74,9 @@ class _CommandLine:
         parser.add_argument("--config", type=_optional_path, help="file of --name=value lines")
         parser.add_argument("--nj", type=int, default=1, help="parallel jobs (default: 1)")
         parser.add_argument("--cmd", default="", help="job runner, such as utils/slurm.py")
+        parser.add_argument(
+            "--sets", default="", help="run for each, put in place of {set} in paths"
+        )
         parser.add_argument("--force", action="store_true", help="redo even if up to date")
 
     def parse(self) -> argparse.Namespace:
@@ -109,9 +112,13 @@ def _borrow(output: Output, work_dir: Path | None) -> dict[str, Any] | None:
     return None
 
 
-def _run(main: Callable[..., None]) -> None:
-    line = _CommandLine(main)
-    args = line.parse()
+def _for_set(value: Any, name: str) -> Any:
+    if isinstance(value, list):
+        return [_for_set(item, name) for item in value]
+    return Path(str(value).replace("{set}", name)) if name and isinstance(value, Path) else value
+
+
+def _run(main: Callable[..., None], line: _CommandLine, args: argparse.Namespace) -> None:
     out = Path(os.path.abspath(args.out))
     paths = {name: getattr(args, name) for name in line.inputs}
     settings = {name: arguments.settings_from(args, kind) for name, kind in line.settings.items()}
@@ -158,5 +165,12 @@ def run_step(main: Callable[..., None]) -> None:
     with exit_on_error():
         if sys.argv[1:2] == [JOB_FLAG]:
             run_tasks(Path(sys.argv[2]))
-        else:
-            _run(main)
+            return
+        line = _CommandLine(main)
+        args = line.parse()
+        for name in args.sets.split(","):
+            _run(
+                main,
+                line,
+                argparse.Namespace(**{k: _for_set(v, name) for k, v in vars(args).items()}),
+            )

@@ -54,6 +54,9 @@ class SavedStats:
     results: Results[Stats]
     batches: dict[int, IntArray]
 
+    def __iter__(self) -> Iterator[tuple[IntArray, Stats]]:
+        return ((sides, self.results[task]) for task, sides in self.batches.items())
+
     def __getitem__(self, sides: IntArray) -> Stats:
         wanted, places = np.unique(sides, return_inverse=True)
         found = {task: np.isin(batch, wanted) for task, batch in self.batches.items()}
@@ -100,15 +103,19 @@ def score_frames(
 
 
 @dataclass(frozen=True)
-class _Scoring:
+class Scoring:
+    """Models, as lists of sides in `stats`, to score on tests, as frame numbers in `features`."""
+
     ubm: Gmm
     stats: SavedStats
     enrolment: Ragged
+    features: Features
     tests: Ragged
 
 
-def _score(features: Features, options: GmmOptions, task: _Scoring) -> FloatArray:
-    tests = features.gather(task.tests)
+def score_task(options: GmmOptions, task: Scoring) -> FloatArray:
+    """Returns (models, tests)."""
+    tests = task.features.gather(task.tests)
     sizes = np.full(len(task.enrolment), task.ubm.means.size)
     means = (
         enrol(task.ubm, task.stats, task.enrolment.select(models), options.relevance_factor)
@@ -123,16 +130,20 @@ def score_units(
 ) -> Iterator[tuple[str, FloatArray]]:
     """Each unit's score for each trial, over parallel jobs. NaN where a side lacks the unit."""
     stats = gather_stats(jobs, units, ubms, options.budget)
-    tasks: list[_Scoring] = []
+    tasks: list[Scoring] = []
     plans: dict[str, list[tuple[Block, range]]] = {name: [] for name in ubms}
     for name, ubm in ubms.items():
         frames = units.frames(name, options.budget)
         for block in protocol.blocks:
             models, first = protocol.enrolment.select(block.models), len(tasks)
             for part in batches(frames.counts[block.sides], _TASK_FRAMES):
-                tasks.append(_Scoring(ubm, stats[name], models, frames.select(block.sides[part])))
+                tasks.append(
+                    Scoring(
+                        ubm, stats[name], models, units.features, frames.select(block.sides[part])
+                    )
+                )
             plans[name].append((block, range(first, len(tasks))))
-    results = jobs.map("Scoring", partial(_score, units.features, options), tasks)
+    results = jobs.map("Scoring", partial(score_task, options), tasks)
     for name, plan in plans.items():
         scores = np.empty(len(protocol.trials), np.float32)
         for block, numbers in plan:

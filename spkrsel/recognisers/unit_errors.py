@@ -35,10 +35,18 @@ def peer_eer(given: ScoredSet, options: GmmOptions, name: str) -> float:
     return float(np.median(rates)) if rates else float("nan")
 
 
+def eer_by_gender(scores: FloatArray, protocol: Protocol) -> dict[str, float]:
+    is_target = protocol.key.is_target
+    return {
+        f"eer_{own}": eer(scores[rows], is_target[rows])
+        for own, rows in protocol.by_gender().items()
+    }
+
+
 def unit_errors(scores: FloatArray, protocol: Protocol) -> dict[str, Any]:
     """`eer` is over the covered trials; `eer_all` gives the others the neutral score 0."""
     key = protocol.key
     facts = dict(zip(("eer", "eer_low", "eer_high"), eer_interval(scores, key), strict=True))
     facts["eer_all"] = eer(np.nan_to_num(scores), key.is_target)
     facts["coverage"] = float(np.mean(~np.isnan(scores)))
-    return facts
+    return facts | eer_by_gender(scores, protocol)

@@ -108,3 +108,79 @@ def add_systems(page: Page, results: Results, draws: list[dict[str, Any]]) -> No
         plots.eer_against_share(points, cloud),
         "EER against the share of speech used. Random selections are fused by averaging.",
     )
+
+
+def best_answer(results: Results) -> str:
+    row = results.row("best")
+    return (
+        f"A stronger back-end on {row['speech_share']:.0%} of the speech ({row['units']}) gives "
+        f"{row['eer']:.1f}%. The same back-end gives {results.eer('random_best').value:.1f}% on as "
+        f"much random speech, and {results.eer('all_speech_best').value:.1f}% on all of it."
+    )
+
+
+def add_back_ends(page: Page, results: Results, size: int) -> None:
+    page.section(
+        "Stronger back-ends",
+        "gmm_svm joins every unit's supervector in one SVM, after NAP. best does the same with "
+        "T-norm, on units chosen to fill a set share of the speech; on dev they are chosen anew in "
+        "each fold. random_best and all_speech_best tell what the selection gave from what the "
+        "back-end gave. Systems ending in _norm have normalised GMM-UBM scores.",
+    )
+    names = [
+        "all_speech",
+        "all_units_norm",
+        f"top{size}_norm",
+        "gmm_svm",
+        "best",
+        "random_best",
+        "all_speech_best",
+    ]
+    page.table(results.summary(names, "all_speech"))
+    page.text(
+        f"best less random_best: {results.difference('best', 'random_best'):.2f} points. "
+        f"best less all_speech_best: {results.difference('best', 'all_speech_best'):.2f} points."
+    )
+    if "all_speech_multi" in results:
+        names = ["all_speech_multi", "all_units_multi", f"top{size}_multi"]
+        page.table(
+            results.summary(names, names[0]), "Enrolled on several sides, so on other trials."
+        )
+
+
+def add_genders(page: Page, results: Results, units: UnitTable, size: int) -> None:
+    if np.isnan(units.column("eer_f") + units.column("eer_m")).all():
+        return
+    page.section(
+        "By gender",
+        "The models are shared between the genders; --gender trains and scores one alone.",
+    )
+    rows = [results.row(name) for name in ("all_speech", "all_units", f"top{size}", "best")]
+    for label, own in (("system", rows), ("unit", units.rows)):
+        table = [
+            {
+                label.title(): row[label],
+                "Women, EER %": row.get("eer_f"),
+                "Men, EER %": row.get("eer_m"),
+            }
+            for row in own
+        ]
+        page.table(
+            table,
+            f"Each {label} on eval" + " at equal data (thesis table 3.2)" * (label == "unit"),
+            folded=label == "unit",
+        )
+
+
+def add_words(page: Page, results: Results, words: UnitTable) -> None:
+    page.section(
+        "Words as units",
+        "Most words are too rare to fill the equal-data budget, so this ranking partly reflects "
+        "how much of each there is. The table gives common words' EER on the same data.",
+    )
+    page.figure(
+        plots.ranked_units(words.rates(), "EER on covered trials (%)", lambda _: "word"),
+        "Words on eval, with 95% intervals.",
+    )
+    page.table(words.summary(), "Every word on eval", folded=True)
+    page.table(results.summary(["all_speech", "all_words"], "all_speech"))

@@ -9,6 +9,7 @@ from spkrsel.evaluation.intervals import Estimate, eer_replicates, estimate
 from spkrsel.evaluation.metrics import cllr, eer, error_rates, min_dcf
 from spkrsel.formats.trials import write_scores, write_trials
 from spkrsel.formats.tsv import write_tsv
+from spkrsel.recognisers.unit_errors import eer_by_gender
 from spkrsel.store.systems import System
 
 SYSTEM_COLUMNS = (
@@ -47,7 +48,8 @@ class Results:
                 f"{self.name}/scores/{name}/{system.name}.scores",
                 f"{self.name}/scores/{name}/{trials}",
             )
-            self.rows[row] = dict(zip(SYSTEM_COLUMNS, values, strict=True)) | system.facts
+            self.rows[row] = dict(zip(SYSTEM_COLUMNS, values, strict=True))
+            self.rows[row] |= eer_by_gender(scores, protocol) | system.facts
 
     def __contains__(self, system: str) -> bool:
         return ("eval", system) in self.rows

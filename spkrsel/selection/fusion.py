@@ -55,7 +55,7 @@ def average(scores: FloatArray) -> FloatArray:
     return np.asarray(np.nan_to_num(scores).mean(axis=0))
 
 
-def _sample(is_target: BoolArray, limit: int) -> list[IntArray]:
+def sample_trials(is_target: BoolArray, limit: int) -> list[IntArray]:
     """Up to `limit` trials of each kind."""
     kinds = (np.flatnonzero(is_target), np.flatnonzero(~is_target))
     return [
@@ -65,14 +65,24 @@ def _sample(is_target: BoolArray, limit: int) -> list[IntArray]:
 
 
 def logistic(inputs: FloatArray, is_target: BoolArray, weight: float) -> tuple[FloatArray, float]:
-    """Weights and bias of a logistic regression at even prior odds, so that it gives an LLR."""
-    from sklearn.linear_model import LogisticRegression
+    """Weights and bias of an L2 logistic regression at even prior odds, so that it gives an LLR.
 
+    By Newton's method: folds need thousands of tiny fits, and scikit-learn takes a second to load.
+    """
     balance = weight / 2 / np.where(is_target, is_target.sum(), (~is_target).sum())
-    model = LogisticRegression(solver="newton-cholesky").fit(
-        inputs.T.astype(np.float64), is_target, balance
-    )
-    return model.coef_[0], float(model.intercept_[0])
+    terms = np.vstack([inputs, np.ones(len(is_target))])
+    penalty = np.append(np.ones(len(inputs)), 1e-9)
+    weights = np.zeros(len(terms))
+    for _ in range(100):
+        chance = 0.5 + 0.5 * np.tanh(weights @ terms / 2)
+        gradient = terms @ (balance * (chance - is_target)) + penalty * weights
+        step = np.linalg.solve(
+            terms * (balance * chance * (1 - chance)) @ terms.T + np.diag(penalty), gradient
+        )
+        weights -= step / max(1, np.abs(step @ terms).mean() / 4)  # a long step can overshoot
+        if np.abs(step).max() < 1e-6:
+            break
+    return weights[:-1], float(weights[-1])
 
 
 def _mlp(inputs: FloatArray, is_target: BoolArray) -> tuple[FloatArray, FloatArray]:
@@ -80,7 +90,7 @@ def _mlp(inputs: FloatArray, is_target: BoolArray) -> tuple[FloatArray, FloatArr
     from sklearn.neural_network import MLPClassifier
 
     rows = np.concatenate(
-        [np.resize(kind, _MLP_TRIALS) for kind in _sample(is_target, _MLP_TRIALS)]
+        [np.resize(kind, _MLP_TRIALS) for kind in sample_trials(is_target, _MLP_TRIALS)]
     )
     model = MLPClassifier(
         (_HIDDEN_NODES,), "tanh", solver="lbfgs", alpha=10, max_iter=60, random_state=0
@@ -101,7 +111,7 @@ def train_fuser(scores: FloatArray, is_target: BoolArray, method: str = "mean") 
     fuser = Fuser(np.zeros(count), np.ones(count), np.full(count, 1 / count))
     if is_target.all() or not is_target.any():
         return fuser
-    targets, others = _sample(is_target, _TRAINING_TRIALS)
+    targets, others = sample_trials(is_target, _TRAINING_TRIALS)
     neutral = (_means(scores[:, targets]) + _means(scores[:, others])) / 2
     rows = np.concatenate([targets, others])
     scores, is_target = scores[:, rows].astype(np.float64), is_target[rows]
@@ -127,7 +137,9 @@ def cross_validate(scores: FloatArray, key: Key, method: str = "mean") -> FloatA
     llrs = np.empty(len(key), np.float32)
     for speakers, rows in speaker_folds(key):
         training = np.flatnonzero(key.among(speakers))
-        training = training[np.concatenate(_sample(key.is_target[training], _TRAINING_TRIALS))]
+        training = training[
+            np.concatenate(sample_trials(key.is_target[training], _TRAINING_TRIALS))
+        ]
         llrs[rows] = train_fuser(scores[:, training], key.is_target[training], method)(
             scores[:, rows]
         )

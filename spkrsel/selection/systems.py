@@ -12,6 +12,7 @@ from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.evaluation.key import Key
 from spkrsel.evaluation.metrics import eer
+from spkrsel.measures.catalogue import MEASURES
 from spkrsel.options import option
 from spkrsel.selection.fusion import METHODS, average, fuse
 from spkrsel.selection.greedy import settle_alpha
@@ -23,6 +24,10 @@ from spkrsel.store.units import Units
 @dataclass(frozen=True)
 class SelectionOptions:
     sizes: tuple[int, ...] = option((5, 10, 15), "how many units to select", least=1)
+    measure: str = option("relevance", "the measure behind topN", choices=tuple(MEASURES))
+    redundancy: str = option(
+        "pearson", "the redundancy measure", choices=("pearson", "mi", "scores")
+    )
     alphas: tuple[float, ...] = option(
         (0, 0.25, 0.5, 1, 2), "weights of redundancy to try", least=0
     )
@@ -75,6 +80,9 @@ class ScoredUnits:
         return self.scores["dev"].names
 
     def shares(self, chosen: Sequence[str]) -> dict[str, float]:
+        chosen = [
+            unit for name in chosen for unit in self.scores["dev"].facts[name].get("units", [name])
+        ]
         return {name: units.share(chosen) for name, units in self.units.items()}
 
     def averaged_eer(self, chosen: Sequence[str], name: str = "dev") -> float:

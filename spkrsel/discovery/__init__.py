@@ -1,0 +1,1 @@
+"""Discovering new units inside phone N-grams (thesis chapters 4 and 5)."""

@@ -1,0 +1,84 @@
+"""Ranking the windows of each N-gram (thesis section 4.1.3), and judging such a ranking."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spkrsel.arrays import FloatArray, IntArray, seeded
+from spkrsel.discovery.candidates import Candidate
+from spkrsel.evaluation.intervals import REPLICATES, Estimate, estimate, pearson
+from spkrsel.options import option
+
+# +1 where higher is better.
+SIGNS = {"combined": 1, "mi": 1, "kurtosis": -1, "relevance": 1, "eer": -1}
+
+
+@dataclass(frozen=True)
+class RankingOptions:
+    choose_by: str = option("combined", "the measure that picks windows", choices=tuple(SIGNS))
+    kurtosis_weight: float = option(
+        0.25, "combined is mi less this times kurtosis, both standardised", least=0
+    )
+
+
+def rivals(rows: Sequence[Candidate]) -> dict[tuple[str, str], IntArray]:
+    """The rows that compete with each other: those of one N-gram and gender."""
+    groups = defaultdict(list)
+    for number, row in enumerate(rows):
+        groups[row["ngram"], row["gender"]].append(number)
+    return {key: np.array(numbers) for key, numbers in groups.items()}
+
+
+def column(rows: Sequence[Candidate], name: str) -> FloatArray:
+    return np.array([row[name] for row in rows], float)
+
+
+def merit(rows: Sequence[Candidate], measure: str) -> FloatArray:
+    """A measure, turned so that higher is better."""
+    return SIGNS[measure] * column(rows, measure)
+
+
+def with_combined(rows: Sequence[Candidate], kurtosis_weight: float) -> list[Candidate]:
+    """Measures are centred in each N-gram but share one scale, so a flat one stays flat."""
+    groups = rivals(rows).values()
+    combined = np.zeros(len(rows))
+    for measure, weight in (("mi", 1), ("kurtosis", kurtosis_weight)):
+        values = np.nan_to_num(merit(rows, measure))
+        for own in groups:
+            values[own] -= values[own].mean()
+        combined += weight * values / max(values.std(), 1e-12)
+    return [row | {"combined": value} for row, value in zip(rows, combined, strict=True)]
+
+
+def best_windows(rows: Sequence[Candidate], measure: str) -> dict[tuple[str, str], int]:
+    """The best row of each N-gram and gender. `combined` settles ties and missing values."""
+    keys = np.array([merit(rows, "combined"), np.nan_to_num(merit(rows, measure), nan=-np.inf)])
+    return {key: int(own[np.lexsort(keys[:, own])[-1]]) for key, own in rivals(rows).items()}
+
+
+def _mean(values: Sequence[float]) -> Estimate:
+    """With an interval from resampling the values."""
+    known = np.array(values, float)[np.isfinite(values)]
+    if not len(known):
+        return estimate(float("nan"), known)
+    draws = seeded("n-grams").choice(known, (4 * REPLICATES, len(known)))
+    return estimate(float(known.mean()), draws.mean(axis=1))
+
+
+def judge(rows: Sequence[Candidate], measure: str, rates: FloatArray) -> Mapping[str, Estimate]:
+    """How well a measure foretells `rates`, each row's EER, as means over the N-grams.
+
+    `correlation` is Spearman's, and positive if the measure is right. `gain` is how far the EER
+    of the window that it picks lies below the mean of the N-gram's windows.
+    """
+    from scipy.stats import rankdata
+
+    values, best = merit(rows, measure), best_windows(rows, measure)
+    correlations, gains = [], []
+    for key, own in rivals(rows).items():
+        if np.isfinite(values[own] + rates[own]).all():
+            correlations.append(float(pearson(rankdata(values[own]), rankdata(-rates[own]))))
+            gains.append(float(rates[own].mean() - rates[best[key]]))
+    return {"correlation": _mean(correlations), "gain": _mean(gains)}

@@ -1,0 +1,142 @@
+"""The opening of the new-unit recipe's report: its answer, and the thesis's claims."""
+
+import re
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from spkrsel.evaluation.intervals import Estimate, estimate
+from spkrsel.report.new_unit_tables import LONG, PHONE, SHORT, Findings, median
+from spkrsel.report.page import verdict
+from spkrsel.report.results import Results
+from spkrsel.units.phones import phone_class
+
+Claim = tuple[str, str, str, str]
+_UNTESTED = ("no figure", "could not be tested")
+
+
+def selection_sizes(results: Results) -> list[int]:
+    found = (re.fullmatch(r"top(\d+)", system) for name, system in results.rows if name == "eval")
+    return [int(match[1]) for match in found if match]
+
+
+def median_rank(found: Findings, *kinds: str) -> float:
+    return median([row["rank"] for row in found.ranked(*kinds)])
+
+
+def in_better_half(found: Findings, *kinds: str) -> bool:
+    return median_rank(found, *kinds) < (len(found.ranked()) + 1) / 2
+
+
+def _judged(found: Findings, measure: str) -> dict[str, Any]:
+    """On eval, for the thesis's N-gram lengths if there are any."""
+    return next(row for row in found.judged if row["set"] == "eval" and row["measure"] == measure)
+
+
+def _mean_change(results: Results, by: str) -> Estimate:
+    """EER with the new units less that without, averaged over the sizes."""
+    pairs = [(f"top{size}{by}_new", f"top{size}{by}") for size in selection_sizes(results)]
+    values = [results.difference(*pair).value for pair in pairs]
+    replicates = [results.replicates(new) - results.replicates(old) for new, old in pairs]
+    return estimate(float(np.mean(values)), np.mean(replicates, axis=0))
+
+
+def answer(found: Findings, results: Results) -> list[str]:
+    new, phones = found.ranked(LONG, SHORT), found.ranked(PHONE)
+    lines = ["No new unit could be ranked on eval: too few trials have one on both sides."]
+    if new:
+        lines = [
+            f"Given equal amounts of speech, the median of {len(new)} new units ranks "
+            f"{median_rank(found, LONG, SHORT):g} of {len(found.ranked())} on eval, "
+            f"{'in' if in_better_half(found, LONG, SHORT) else 'outside'} the better half. Its "
+            f"equal error rate is {median([row['eer'] for row in new]):.1f}%, and that of the "
+            f"median phone {median([row['eer'] for row in phones]):.1f}%. The best new unit is "
+            f"{new[0]['unit']}, at rank {new[0]['rank']:g}."
+        ]
+    top = f"top{selection_sizes(results)[0]}"
+    difference = results.difference(f"{top}_new", top)
+    lines.append(
+        f"{top.removeprefix('top')} units chosen on dev give {results.eer(top).value:.1f}% from "
+        f"the phones alone, and {results.eer(f'{top}_new').value:.1f}% with the new units to "
+        f"choose from. These trials {'can' if difference.excludes_zero else 'cannot'} tell the "
+        "two apart."
+    )
+    thesis, scored = (_judged(found, name)["correlation"].value for name in ("combined", "eer"))
+    if np.isfinite(thesis + scored):
+        lines.append(
+            f"All {len(found.candidates):,} candidate windows were scored. The thesis's measures "
+            f"rank an N-gram's windows as eval's errors do with a correlation of {thesis:.2f}; "
+            f"a recogniser run on dev reaches {scored:.2f}."
+        )
+    return lines
+
+
+def _held(condition: bool) -> str:
+    return "held" if condition else "did not hold"
+
+
+def _rank_claim(found: Findings, kind: str, claim: str, paper: str) -> Claim:
+    if not found.ranked(kind):
+        return claim, paper, *_UNTESTED
+    here = f"median rank {median_rank(found, kind):g} of {len(found.ranked())}"
+    return claim, paper, here, _held(in_better_half(found, kind))
+
+
+def _recogniser_claim(found: Findings) -> Claim:
+    rows = [
+        row
+        for row in found.rankings
+        if (row["set"], row["gender"], row["mixtures"]) == ("eval", "all", found.mixtures)
+    ]
+    ubm, svm = (
+        np.array([row["eer"] for row in rows if row["recogniser"] == name])
+        for name in ("gmm_ubm", "gmm_svm")
+    )
+    claim = "GMM-UBM beats GMM-SVM on single units", "by about 4 points"
+    gaps = (svm - ubm)[np.isfinite(svm - ubm)]
+    if not len(gaps):
+        return *claim, *_UNTESTED
+    return *claim, f"by {gaps.mean():.1f} points", _held(gaps.mean() > 0)
+
+
+def claims(found: Findings, results: Results) -> list[Claim]:
+    long = [window for window in found.windows if found.kind(window["unit"]) == LONG]
+    long = long or found.windows
+    precision, recall = (
+        median([window[f"{name}_background"] for window in long])
+        for name in ("precision", "recall")
+    )
+    gain, change = _judged(found, "combined")["gain"], _mean_change(results, "_mi")
+    kinds = Counter(window["pair_kind"] for window in long)
+    mixed = kinds["consonant-vowel"] + kinds["vowel-consonant"]
+    nasal = sum("nasal" in map(phone_class, window["main_pair"]) for window in long)
+    return [
+        _rank_claim(found, LONG, "New units rank in the better half", "median rank 9 of about 35"),
+        _rank_claim(found, SHORT, "So do units from shorter N-grams", "not tried"),
+        (
+            "MI and kurtosis pick better windows than chance",
+            "not checked",
+            f"EER lower by {gain:.2f} points" if np.isfinite(gain.value) else _UNTESTED[0],
+            verdict(Estimate(-gain.value, -gain.high, -gain.low)),
+        ),
+        (
+            "The spotter's recall is far above its precision",
+            "medians of 45% and 8%",
+            f"medians of {recall:.0%} and {precision:.0%}",
+            _held(recall > 2 * precision),
+        ),
+        _recogniser_claim(found),
+        (
+            "New units improve selections made by MI",
+            "EER lower by 2% (female) and 4% (male) of itself",
+            f"EER changes by {change:.2f} points",
+            verdict(change),
+        ),
+        (
+            "Most new units join a vowel and a consonant",
+            "20 of 27; 7 have a nasal",
+            f"{mixed} of {len(long)}; {nasal} have a nasal",
+            _held(2 * mixed > len(long)) if kinds[""] < len(long) else _UNTESTED[1],
+        ),
+    ]

@@ -3,10 +3,12 @@
 
 from dataclasses import dataclass
 
+from spkrsel.corpora.lhotse_manifests import write_cuts
 from spkrsel.data.datadir import SETS
 from spkrsel.data.selected import write_selected
 from spkrsel.data.validate import read_data_dir
 from spkrsel.errors import InputError, some
+from spkrsel.formats.ctm import read_ctm
 from spkrsel.options import option
 from spkrsel.pipeline.inputs import DataDirs, SetsDir, SystemsDir
 from spkrsel.pipeline.step import Run, run_step
@@ -17,6 +19,7 @@ from spkrsel.store.units import Units
 @dataclass(frozen=True)
 class ExportOptions:
     system: str = option("", "the system whose units are kept; by default the first top-N")
+    cuts: bool = option(False, "also write each set as a lhotse CutSet")
 
 
 def main(
@@ -36,6 +39,12 @@ def main(
         write_selected(
             run.out / name, run.final / name, read_data_dir(data / name), own, chosen[system]
         )
+        if options.cuts:
+            write_cuts(
+                run.out / name / "cuts.jsonl.gz",
+                read_data_dir(data / name),
+                read_ctm(run.out / name / "units.ctm"),
+            )
     run.say(f"  the selected data keeps {' '.join(chosen[system])} ({system})")
 
 

@@ -3,15 +3,17 @@
 # --corpus NAME runs local/prepare_NAME.py, with conf/NAME.conf if there is one.
 
 option corpus demo "$(cd "$recipe/local" && echo prepare_*.py | sed 's/prepare_data.py//; s/prepare_//g; s/\.py//g; s/^ *//; s/  */, /g')"
-option corpus_dir "" "where that corpus is; LibriSpeech is downloaded if this is not given"
+option corpus_dir "" "where that corpus is (for sre, the site file); LibriSpeech is downloaded if this is not given"
 option alignments "" "existing CTMs or TextGrids for the corpus"
 option data "" "your own data dirs instead: DIR/{background,dev,eval}, or one to split by speaker"
+option trials "" "a trial list for --corpus folder, as VoxCeleb or Kaldi writes it"
 option sessions "" "what a recording session is: 'recording', or a pattern over utterance ids"
 option side_seconds "" "join a session's clips into sides of this length"
 option gender "" "train and score on one gender alone, m or f"
 option enrol_sides "" "enrol each model on up to this many sides"
 
 check_corpus_options() {
+  [[ -z $trials || $corpus == folder ]] || die "--trials goes with --corpus folder. A data dir has its own file, trials."
   if [[ -n $data ]]; then
     [[ $corpus == demo && -z $corpus_dir ]] || die "give either --data or --corpus, not both."
     [[ -d $data ]] || die "--data $data: no such folder."
@@ -48,7 +50,7 @@ prepare_corpus() {
   fi
   [[ ! -f $(conf "$name.conf") ]] || settings+=(--config "$(conf "$name.conf")")
   fan_out "local/prepare_$name.py" ${settings[@]+"${settings[@]}"} ${sessions:+"--sessions=$sessions"} \
-    ${alignments:+--alignments "$alignments"} ${source:+"$source"} "$exp/corpus"
+    ${trials:+--trials "$trials"} ${alignments:+--alignments "$alignments"} ${source:+"$source"} "$exp/corpus"
 }
 
 # make_trials OUT [OPTION...]: data dirs with sides and trials. A recipe may have a conf/trials.conf.

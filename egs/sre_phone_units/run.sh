@@ -87,7 +87,9 @@ fi
 
 if stage 6 "Write the results"; then
   step steps/report_units.py --parts "$parts" "$data" "$exp" "$results"
-  step steps/export_selected.py "$data" "$exp/features" "$exp/units/main" "$exp/systems/selected" "$results/selected"
+  [[ $corpus == lhotse ]] && cuts=true || cuts=false
+  step steps/export_selected.py --cuts "$cuts" "$data" "$exp/features" \
+    "$exp/units/main" "$exp/systems/selected" "$results/selected"
 fi
 
 finish_recipe

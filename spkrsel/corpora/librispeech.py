@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from spkrsel.corpora.download import fetch_and_unpack
+from spkrsel.corpora.names import audio_entry
 from spkrsel.data.corpus import CorpusInfo
 from spkrsel.data.datadir import DataDir, gender_of
 from spkrsel.errors import InputError, some
@@ -36,7 +37,7 @@ def _genders(root: Path) -> dict[str, str]:
 def _read_subset(folder: Path, genders: dict[str, str]) -> DataDir:
     files = list(walk(folder))
     audio = {
-        file.stem: str(file.absolute())
+        file.stem: audio_entry(file)
         for suffix in reversed(_SUFFIXES)
         for file in files
         if file.suffix.lower() == suffix

@@ -1,6 +1,5 @@
 """Alignments from any aligner, brought to one form: utterance times and plain tokens."""
 
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from spkrsel.errors import InputError, some
 from spkrsel.formats.columns import Labels
 from spkrsel.formats.ctm import Ctm, read_ctm
 from spkrsel.formats.text import read_table
+from spkrsel.formats.textgrid import read_textgrid
 from spkrsel.units.phones import is_english, normalise_phones, normalise_words
 
 KINDS = ("phones", "words")
@@ -44,20 +44,25 @@ def _kind(path: Path, ctm: Ctm) -> str:
     return "phones" if short or is_english(ctm.tokens.names) else "words"
 
 
-def normalise(kind: str, ctm: Ctm) -> Ctm:
-    tidy = normalise_phones if kind == "phones" else normalise_words
-    return ctm.with_tokens(tidy(ctm.tokens.names))
+def join_kinds(parts: list[dict[str, Ctm]]) -> dict[str, Ctm]:
+    """One CTM of each kind that has any rows, with its tokens normalised."""
+    joined = {}
+    for kind, normalise in zip(KINDS, (normalise_phones, normalise_words), strict=True):
+        if len(ctm := Ctm.join([part[kind] for part in parts if kind in part])):
+            joined[kind] = ctm.with_tokens(normalise(ctm.tokens.names))
+    return joined
 
 
 def read_ctms(paths: list[Path]) -> dict[str, Ctm]:
-    """Phones and words from these files, with normalised tokens and their ids as they stand."""
-    parts = defaultdict(list)
+    """Phones and words from CTMs or TextGrids, with normalised tokens but unchanged ids."""
+    parts = []
     for path in paths:
-        ctm = read_ctm(path)
-        if len(ctm):
-            kind = _kind(path, ctm)
-            parts[kind].append(_with_symbols(ctm, path, kind))
-    return {kind: normalise(kind, Ctm.join(ctms)) for kind, ctms in parts.items()}
+        if path.suffix.lower() == ".textgrid":
+            parts.append(read_textgrid(path, "_".join(path.stem.split())))
+        else:
+            kind = _kind(path, ctm := read_ctm(path))
+            parts.append({kind: _with_symbols(ctm, path, kind)})
+    return join_kinds(parts)
 
 
 def read_own_ctms(folder: Path) -> dict[str, Ctm]:
@@ -109,11 +114,11 @@ def _cut_into_utterances(data: DataDir, ctm: Ctm, recordings: Labels) -> Ctm:
     )
 
 
-def in_utterance_time(data: DataDir, ctm: Ctm) -> Ctm:
+def in_utterance_time(data: DataDir, ctm: Ctm, by_utterance_only: bool = False) -> Ctm:
     """The rows that belong to this dir. Their ids tell which of the two time bases they use."""
     by_utterance = ctm.ids.positions(data.utterances) >= 0
     recordings = _recordings_by_ctm_id(data, ctm)
-    by_recording = recordings.positions([""]) < 0
+    by_recording = (recordings.positions([""]) < 0) & (not by_utterance_only)
     for name in ctm.ids.select(by_utterance & by_recording).names:
         if data.segment(name).start > 0:
             raise InputError(
@@ -166,10 +171,10 @@ def _check_repeats(ctm: Ctm) -> None:
         raise InputError(f"{ctm.where(second)} repeats the interval of {ctm.where(first)}.")
 
 
-def attach(sets: list[DataDir], ctms: dict[str, Ctm]) -> None:
+def attach(sets: list[DataDir], ctms: dict[str, Ctm], by_utterance_only: bool = False) -> None:
     """Give each dir its part of these alignments."""
     for kind, ctm in ctms.items():
-        parts = [in_utterance_time(data, ctm) for data in sets]
+        parts = [in_utterance_time(data, ctm, by_utterance_only) for data in sets]
         if not any(map(len, parts)):
             raise InputError(
                 f"{ctm.origins[0]}: none of its ids ({some(ctm.ids.names)}) is an utterance, "

@@ -48,14 +48,18 @@ class CorpusOptions:
 
 
 def read_alignments(path: Path | None) -> dict[str, Ctm]:
-    """All CTMs at or below `path`."""
+    """All CTMs and TextGrids at or below `path`."""
     if path is None:
         return {}
     files = [path] if path.is_file() else list(walk(path))
-    ctms = [f for f in files if f.name.lower().removesuffix(".gz").split(".")[-1] == "ctm"]
+    ctms = [
+        f for f in files if f.name.lower().removesuffix(".gz").split(".")[-1] in ("ctm", "textgrid")
+    ]
     found = alignments.read_ctms(ctms)
     if not found:
-        raise InputError(f"{path} holds no alignments. Expected files such as dev.phones.ctm.")
+        raise InputError(
+            f"{path} holds no alignments. Expected TextGrids, or CTMs such as dev.phones.ctm."
+        )
     return found
 
 
@@ -111,8 +115,12 @@ def write_corpus(
     info: CorpusInfo,
     options: CorpusOptions,
     ctms: dict[str, Ctm] | None = None,
+    own_ctms: dict[str, Ctm] | None = None,
 ) -> None:
-    """`sets` has background, dev and eval, or one dir to split. `ctms` may span them."""
+    """`sets` has background, dev and eval, or one dir to split.
+
+    `ctms` may span them, in either time base. They replace `own_ctms`, which are in utterance time.
+    """
     validate.check_disjoint(sets)
     for name, data in sets.items():
         validate.check_tables(data)
@@ -129,6 +137,7 @@ def write_corpus(
         raise InputError(
             f"{info.name} has {hours:,.0f} hours of audio; the limit is {MAX_HOURS:,}."
         )
+    alignments.attach(list(sets.values()), own_ctms or {}, by_utterance_only=True)
     alignments.attach(list(sets.values()), ctms or {})
     if len(sets) == 1:
         sets = split_by_speaker(next(iter(sets.values())), info)

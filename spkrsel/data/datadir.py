@@ -138,7 +138,7 @@ def read_tables(path: Path, names: tuple[str, ...] = (), repeats: bool = False) 
             _tidy(name, table)
             data.tables[name] = table
     if (not names or "trials" in names) and (path / "trials").is_file():
-        data.trials = read_trials(path / "trials")
+        data.trials = read_trials(path / "trials", repeats)
     return data
 
 

@@ -41,7 +41,7 @@ class Trials:
         return self.models.codes.astype(np.int64) * len(self.sides.names) + self.sides.codes
 
 
-def read_trials(path: Path) -> Trials:
+def read_trials(path: Path, drop_repeats: bool = False) -> Trials:
     """Kaldi's `model side target|nontarget`, or VoxCeleb's `1|0 model side`."""
     columns = read_columns(path, "model side target|nontarget", limit=MAX_TRIALS)
     models, sides, labels = columns.labels
@@ -53,6 +53,8 @@ def read_trials(path: Path) -> Trials:
             raise InputError(f"{path}:{line}: expected target or nontarget, but found '{name}'.")
     is_target = np.array([_IS_TARGET[name.lower()] for name in labels.names], bool)[labels.codes]
     trials = Trials(models, sides, is_target, str(path), columns.lines)
+    if drop_repeats:
+        return trials.select(np.sort(np.unique(trials.pairs(), return_index=True)[1]))
     if (row := _first_repeat(trials.pairs())) is not None:
         raise InputError(f"{trials.where(row)}: duplicate trial {models[row]} {sides[row]}.")
     return trials

@@ -1,0 +1,123 @@
+"""The supervector keyword HMM recogniser: adapted means, joined over states and keywords.
+
+A keyword that a side never says keeps the background's means, which are zeros in the
+supervector, except for what it borrows from other keywords.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from spkrsel.arrays import FloatArray, IntArray
+from spkrsel.data.datadir import SCORED_SETS
+from spkrsel.data.protocol import Protocol
+from spkrsel.models.compensation import unit_length
+from spkrsel.models.gmm import supervectors
+from spkrsel.models.sharing import fold_vectors
+from spkrsel.options import option
+from spkrsel.pipeline.jobs import Jobs, Results
+from spkrsel.recognisers.gmm_svm import GmmSvmOptions, _needs_dev, nap_svm_scores
+from spkrsel.recognisers.keyword_sets import KeywordGroup, KeywordSets, one_side_each
+from spkrsel.recognisers.svm import svm_scores
+from spkrsel.recognisers.vectors import Sides, score_dev_in_folds
+from spkrsel.store.hmms import Aligned
+
+
+@dataclass(frozen=True)
+class HmmSvmOptions(GmmSvmOptions):
+    max_dims: int = option(16384, "longer supervectors are folded to this; 0 for never", least=0)
+
+
+def _vectors(options: HmmSvmOptions, task: tuple[KeywordGroup, Aligned, IntArray]) -> FloatArray:
+    group, aligned, sides = task
+    stats = group.stats(aligned, one_side_each(sides), options.budget)
+    vectors = supervectors(group.gaussians, stats, options.relevance_factor)
+    return fold_vectors(vectors, options.max_dims)
+
+
+def _score_single(
+    given: KeywordSets, options: HmmSvmOptions, group: KeywordGroup
+) -> dict[str, FloatArray]:
+    def vectors_of(name: str) -> Sides:
+        protocol = given.protocols[name]
+        tasks = ((group, given.aligned[name], s) for s in group.batches(len(protocol.sides)))
+        return Sides.of(unit_length(np.vstack([_vectors(options, t) for t in tasks])), protocol)
+
+    negatives = vectors_of("background")
+    negatives = negatives.select(np.flatnonzero(negatives.vectors.any(axis=1)))
+    scores = {}
+    for name in SCORED_SETS:
+        protocol, vectors = given.protocols[name], vectors_of(name).vectors
+        said = vectors.any(axis=1)
+        rows = np.flatnonzero(protocol.covered(said))
+        enrolment = protocol.enrolment.keep(said[protocol.enrolment.values])
+        scores[name] = np.full(len(protocol.trials), np.nan, np.float32)
+        if len(rows):
+            covered = replace(protocol.only(rows), enrolment=enrolment)
+            scores[name][rows] = svm_scores(options, negatives, vectors, covered)
+    return scores
+
+
+def plain(options: HmmSvmOptions) -> HmmSvmOptions:
+    """With nothing that the thesis does not name."""
+    return replace(options, nap_rank=0, cohort=0)
+
+
+def score_singles(
+    jobs: Jobs, given: KeywordSets, options: HmmSvmOptions
+) -> Results[dict[str, FloatArray]]:
+    """Each keyword's scores by set. Sides without the keyword take no part."""
+    score = partial(_score_single, given, plain(options))
+    return jobs.map("Keyword SVMs", score, list(given.singles().values()))
+
+
+def supervector_scores(
+    protocols: dict[str, Protocol], options: GmmSvmOptions, vectors_of: Callable[[str], FloatArray]
+) -> dict[str, FloatArray]:
+    back_end, scores = partial(nap_svm_scores, options), {}
+    training = Sides.of(vectors_of("background"), protocols["background"])
+    for name in SCORED_SETS:
+        vectors, protocol = vectors_of(name), protocols[name]
+        training = training.capped(options.max_negatives)
+        if name == "dev" and _needs_dev(protocols["background"], options):
+            own = score_dev_in_folds(back_end, training, vectors, protocol)
+            training += Sides.of(vectors, protocol)
+        else:
+            own = back_end(training, vectors, protocol)
+        scores[name] = np.where(
+            protocol.covered(np.count_nonzero(vectors, axis=1) > 0), own, np.nan
+        )
+    return scores
+
+
+def _score_joined(
+    protocols: dict[str, Protocol],
+    vectors: Results[FloatArray],
+    task: tuple[HmmSvmOptions, dict[str, range]],
+) -> dict[str, FloatArray]:
+    options, plan = task
+    return supervector_scores(
+        protocols, options, lambda n: np.vstack([vectors[t] for t in plan[n]])
+    )
+
+
+def score_joined(
+    jobs: Jobs,
+    given: KeywordSets,
+    options: HmmSvmOptions,
+    systems: Sequence[tuple[KeywordGroup, HmmSvmOptions]],
+) -> Results[dict[str, FloatArray]]:
+    """Each system's scores by set. `options` make the vectors, and its own the back-end."""
+    tasks: list[tuple[KeywordGroup, Aligned, IntArray]] = []
+    plans = []
+    for group, own in systems:
+        plan = {}
+        for name, aligned in given.aligned.items():
+            first = len(tasks)
+            tasks += [(group, aligned, s) for s in group.batches(len(aligned.sides))]
+            plan[name] = range(first, len(tasks))
+        plans.append((own, plan))
+    vectors = jobs.map("Supervectors", partial(_vectors, options), tasks)
+    return jobs.map("SVMs", partial(_score_joined, given.protocols, vectors), plans)

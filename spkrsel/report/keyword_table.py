@@ -1,0 +1,112 @@
+"""What the keyword recipe left in exp/: its combined systems, and each keyword's results."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from spkrsel.arrays import FloatArray
+from spkrsel.data.datadir import SCORED_SETS
+from spkrsel.data.protocol import Protocol
+from spkrsel.errors import InputError
+from spkrsel.report.unit_table import UnitTable
+from spkrsel.store.hmms import KeywordModels
+from spkrsel.store.keywords import PLAIN, Keywords
+from spkrsel.store.measures import Measures
+from spkrsel.store.scores import UnitScores
+from spkrsel.store.units import ALL_SPEECH, Units
+
+LEAST_COVERAGE = 0.1
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    """A trial list for each set. `most_sides` is 0 for the main one."""
+
+    protocols: dict[str, Protocol]
+    most_sides: int = 0
+
+    @property
+    def ending(self) -> str:
+        """Of the names of its systems."""
+        return f"_{self.most_sides}sides" if self.most_sides else ""
+
+    @property
+    def title(self) -> str:
+        counts = self.protocols["eval"].enrolment.counts
+        if counts.min() < counts.max():
+            return f"{counts.min()} to {counts.max()} sides"
+        return "one side" if counts.max() == 1 else f"{counts.max()} sides"
+
+    def scores(self, exp: Path, system: str) -> Path:
+        return exp / "scores" / (f"{system}_several" if self.most_sides else system)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A system's raw scores are `entry` of `folder`/SET."""
+
+    name: str
+    folder: Path
+    entry: str
+    speech_share: dict[str, float]
+    keywords: int | None = None
+
+
+def sources(exp: Path, systems: Sequence[str], enrolment: Enrolment) -> Iterator[Source]:
+    for name, stem in (("all_speech", "speech"), ("all_speech_svm", "speech_svm")):
+        everything = dict.fromkeys(SCORED_SETS, 1.0)
+        yield Source(name + enrolment.ending, enrolment.scores(exp, stem), ALL_SPEECH, everything)
+    keywords = Keywords.load(exp / "units/keywords")
+    units = {n: Units.of_set(exp / "units/keywords", exp / "features", n) for n in SCORED_SETS}
+    for system in systems:
+        folder = enrolment.scores(exp, system)
+        sets = keywords.trained(UnitScores(folder / "single/dev").names)
+        for ending, names in (sets | {PLAIN: sets[""]}).items():
+            shares = {name: own.share(names) for name, own in units.items()}
+            yield Source(
+                system + ending + enrolment.ending, folder / "combined", ending, shares, len(names)
+            )
+
+
+class KeywordTable(UnitTable):
+    """The usual columns are those of `hmm`. Each system adds its EER on the covered trials."""
+
+    def __init__(
+        self, name: str, exp: Path, systems: Sequence[str], enrolments: Sequence[Enrolment]
+    ) -> None:
+        folder, scores = exp / "units/keywords", exp / "scores/hmm"
+        measures = Measures.load(exp / "measures" / name)
+        if not (scores / "equal").exists():
+            raise InputError(
+                f"{scores} has no scores at equal data. Set --budget in score_hmm.conf."
+            )
+        super().__init__(name, folder, [measures], scores / "equal", scores / "single")
+        self.systems, self.enrolments = systems, enrolments
+        background = Units.of_set(folder, exp / "features", "background")
+        hmms, small = KeywordModels.load(exp / "ubm/hmm").hmms, Keywords.load(folder).small
+        for row in self.rows:
+            unit = row["unit"]
+            row["instances"] = len(background.spans(unit)[0])
+            row["states"] = hmms[unit].states if unit in hmms else None
+            row["small"] = int(unit in small)
+        for enrolment in enrolments:
+            for system in systems:
+                facts = UnitScores(enrolment.scores(exp, system) / "single" / name).facts
+                for row in self.rows:
+                    own = facts.get(row["unit"], {})
+                    row[f"eer_{system}{enrolment.ending}"] = own.get("eer")
+                    if system == "hmm":
+                        row[f"coverage{enrolment.ending}"] = own.get("coverage", 0.0)
+
+    def common(self, enrolment: Enrolment) -> list[str]:
+        """The keywords that cover enough trials for their EERs to be compared, best first."""
+        rates, coverage = (self.column(c + enrolment.ending) for c in ("eer_hmm", "coverage"))
+        usable = np.isfinite(rates) & (coverage >= LEAST_COVERAGE)
+        return [self.names[row] for row in np.argsort(rates, kind="stable") if usable[row]]
+
+    def eers(self, system: str, enrolment: Enrolment) -> FloatArray:
+        """Of the common keywords."""
+        names = self.common(enrolment)
+        return self.column(f"eer_{system}{enrolment.ending}", names)[: len(names)]

@@ -1,0 +1,79 @@
+#!/usr/bin/env python3
+"""Write each set's per-frame phone posteriors as features, on the frames of the acoustic ones.
+
+An utterance that has no lattice counts as silence.
+"""
+
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+from spkrsel.arrays import BoolArray, FloatArray, IntArray, batches
+from spkrsel.data.datadir import SETS
+from spkrsel.lattices.posteriors import frame_posteriors
+from spkrsel.lattices.store import Lattices
+from spkrsel.options import option
+from spkrsel.pipeline.inputs import SetsDir
+from spkrsel.pipeline.step import Input, Run, run_step
+from spkrsel.store.features import Features, write_features
+
+BATCH_FRAMES = 200_000
+
+
+@dataclass(frozen=True)
+class PosteriorOptions:
+    acoustic_scale: float = option(0.1, "weight of the lattices' acoustic scores", least=0)
+    floor: float = option(0.01, "added to a posterior before its log is taken", least=1e-9)
+
+
+def batch_posteriors(
+    features: Features, lattices: Lattices, options: PosteriorOptions, numbers: IntArray
+) -> list[tuple[FloatArray, BoolArray]]:
+    utterances = []
+    for number in numbers:
+        name = features.utterances[number]
+        speech = features.speech[slice(*features.utterance_bounds[number : number + 2])]
+        if name in lattices:
+            posteriors = frame_posteriors(lattices[name], options.acoustic_scale, len(speech))
+        else:
+            posteriors = np.zeros((len(speech), len(lattices.phones)), np.float32)
+        utterances.append((np.log1p(posteriors / options.floor), speech & (name in lattices)))
+    return utterances
+
+
+def side_utterances(features: Features) -> dict[str, list[str]]:
+    sides: dict[str, list[str]] = {side: [] for side in features.sides}
+    owners = features.side_bounds[:-1].searchsorted(features.utterance_bounds[:-1], "right") - 1
+    for utterance, side in zip(features.utterances, owners, strict=True):
+        sides[features.sides[side]].append(utterance)
+    return sides
+
+
+def main(
+    run: Run,
+    features: SetsDir,
+    lattices: Annotated[Path, Input("each set's lattices")],
+    options: PosteriorOptions,
+) -> None:
+    phones = Lattices(lattices / "background").phones
+    for name in SETS:
+        own, stored = Features(features / name), Lattices(lattices / name, phones)
+        tasks = batches(np.diff(own.utterance_bounds), BATCH_FRAMES)
+        results = run.map(
+            f"Posteriors of {name}", partial(batch_posteriors, own, stored, options), tasks
+        )
+        (run.out / name).mkdir()
+        write_features(
+            run.out / name,
+            run.final / name,
+            side_utterances(own),
+            (utterance for batch in results for utterance in batch),
+            asdict(options) | {"phones": phones},
+        )
+
+
+if __name__ == "__main__":
+    run_step(main)

@@ -1,15 +1,13 @@
 #!/usr/bin/env python3
-"""Align every set's keywords to their background HMMs, and keep each frame's best Gaussians."""
+"""Align a set's keywords to their background HMMs, and keep each frame's best Gaussians."""
 
 from dataclasses import dataclass
 
-from spkrsel.data.datadir import SETS
 from spkrsel.errors import InputError, some
 from spkrsel.options import option
-from spkrsel.pipeline.inputs import ModelsDir, SetsDir
+from spkrsel.pipeline.inputs import FeaturesDir, ModelsDir, UnitsDir
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.recognisers.keyword_models import align_keywords
-from spkrsel.recognisers.keyword_sets import KeywordsDir
 from spkrsel.store.features import Features
 from spkrsel.store.hmms import KeywordModels, write_aligned
 from spkrsel.store.units import Units
@@ -21,15 +19,14 @@ class AlignOptions:
 
 
 def main(
-    run: Run, features: SetsDir, keywords: KeywordsDir, hmms: ModelsDir, options: AlignOptions
+    run: Run, features: FeaturesDir, units: UnitsDir, hmms: ModelsDir, options: AlignOptions
 ) -> None:
-    sets = {name: Units.of_set(keywords, features, name) for name in SETS}
-    models = KeywordModels.load(hmms, sets["dev"].features).hmms
-    if unknown := [name for name in models if name not in sets["dev"].names]:
-        raise InputError(f"{hmms} has models for {some(unknown)}, which {keywords} lacks.")
-    for name, aligned in align_keywords(run, sets, models, options.top_gaussians).items():
-        # Opened afresh, so that only one set's features are in memory at a time.
-        write_aligned(run.out / name, aligned, Features(features / name))
+    stored = Units(units, Features(features))
+    models = KeywordModels.load(hmms, stored.features).hmms
+    if unknown := [name for name in models if name not in stored.names]:
+        raise InputError(f"{hmms} has models for {some(unknown)}, which {units} lacks.")
+    aligned = align_keywords(run, stored, models, options.top_gaussians)
+    write_aligned(run.out, aligned, stored.features)
 
 
 if __name__ == "__main__":

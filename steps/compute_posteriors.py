@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write each set's per-frame phone posteriors as features, on the frames of the acoustic ones.
+"""Write a set's per-frame phone posteriors as features, on the frames of the acoustic ones.
 
 An utterance that has no lattice counts as silence.
 """
@@ -12,11 +12,10 @@ from typing import Annotated
 import numpy as np
 
 from spkrsel.arrays import BoolArray, FloatArray, IntArray, batches
-from spkrsel.data.datadir import SETS
 from spkrsel.lattices.posteriors import frame_posteriors
 from spkrsel.lattices.store import Lattices
 from spkrsel.options import option
-from spkrsel.pipeline.inputs import SetsDir
+from spkrsel.pipeline.inputs import FeaturesDir
 from spkrsel.pipeline.step import Input, Run, run_step
 from spkrsel.store.features import Features, write_features
 
@@ -54,25 +53,17 @@ def side_utterances(features: Features) -> dict[str, list[str]]:
 
 def main(
     run: Run,
-    features: SetsDir,
-    lattices: Annotated[Path, Input("each set's lattices")],
+    features: FeaturesDir,
+    lattices: Annotated[Path, Input("the set's lattices")],
+    background: Annotated[Path, Input("the background's lattices, which define the phones")],
     options: PosteriorOptions,
 ) -> None:
-    phones = Lattices(lattices / "background").phones
-    for name in SETS:
-        own, stored = Features(features / name), Lattices(lattices / name, phones)
-        tasks = batches(np.diff(own.utterance_bounds), BATCH_FRAMES)
-        results = run.map(
-            f"Posteriors of {name}", partial(batch_posteriors, own, stored, options), tasks
-        )
-        (run.out / name).mkdir()
-        write_features(
-            run.out / name,
-            run.final / name,
-            side_utterances(own),
-            (utterance for batch in results for utterance in batch),
-            asdict(options) | {"phones": phones},
-        )
+    own, stored = Features(features), Lattices(lattices, Lattices(background).phones)
+    tasks = batches(np.diff(own.utterance_bounds), BATCH_FRAMES)
+    results = run.map("Posteriors", partial(batch_posteriors, own, stored, options), tasks)
+    utterances = (utterance for batch in results for utterance in batch)
+    settings = asdict(options) | {"phones": stored.phones}
+    write_features(run.out, run.final, side_utterances(own), utterances, settings)
 
 
 if __name__ == "__main__":

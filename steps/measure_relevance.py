@@ -1,15 +1,14 @@
 #!/usr/bin/env python3
-"""Measure each unit's relevance on dev and eval, without the other measures."""
+"""Measure each unit's relevance at equal data, without the other measures."""
 
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.measures.relevance import relevance
 from spkrsel.options import option
-from spkrsel.pipeline.inputs import DataDirs, ModelsDir, SetsDir
+from spkrsel.pipeline.inputs import FeaturesDir, ModelsDir, ProtocolDir, UnitsDir
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.recognisers.scored_set import ScoredSet
 from spkrsel.store.measures import Measures
@@ -20,26 +19,23 @@ class RelevanceOptions:
     budget: int = option(40, "frames from each side, for equal data", least=1, most=2000)
 
 
-def measure_set(budget: int, given: ScoredSet) -> Measures:
-    values = [
-        relevance(ubm, given.features.gather(given.units.frames(name, budget)), given.protocol)
-        for name, ubm in given.ubms.items()
-    ]
-    return Measures(list(given.ubms), {"relevance": np.array(values)})
+def measure_unit(given: ScoredSet, budget: int, name: str) -> float:
+    frames = given.features.gather(given.units.frames(name, budget))
+    return relevance(given.ubms[name], frames, given.protocol)
 
 
 def main(
     run: Run,
-    data: DataDirs,
-    features: SetsDir,
-    units: SetsDir,
+    data: ProtocolDir,
+    features: FeaturesDir,
+    units: UnitsDir,
     ubms: ModelsDir,
     options: RelevanceOptions,
 ) -> None:
-    sets = [ScoredSet.of_set(name, data, features, units, ubms) for name in SCORED_SETS]
-    results = run.map("Relevance", partial(measure_set, options.budget), sets)
-    for name, measures in zip(SCORED_SETS, results, strict=True):
-        measures.save(run.out / name)
+    given = ScoredSet.load(data, features, units, ubms)
+    names = list(given.ubms)
+    values = run.map("Relevance", partial(measure_unit, given, options.budget), names)
+    Measures(names, {"relevance": np.array(list(values))}).save(run.out)
 
 
 if __name__ == "__main__":

@@ -26,8 +26,9 @@ from spkrsel.store.systems import System
 
 @dataclass(frozen=True)
 class ReportOptions:
-    several_sides: int = option(0, "sides of the second trial list; 0 if there is none", least=0)
-    plhmm: bool = option(True, "whether the system on phone lattices was run")
+    parts: tuple[str, ...] = option(
+        (), "the optional parts that were run", choices=("multi", "plhmm")
+    )
 
 
 def calibrate(task: tuple[Source, Key]) -> System:
@@ -42,10 +43,10 @@ def read_protocols(data: Path) -> dict[str, Protocol]:
 
 def main(run: Run, data: DataDirs, exp: ExpDir, options: ReportOptions) -> None:
     corpus = CorpusInfo.load(data)
-    systems = ["hmm", "svhmm", *(["plhmm"] if options.plhmm else []), "gmm"]
+    systems = ["hmm", "svhmm", *(["plhmm"] if "plhmm" in options.parts else []), "gmm"]
     enrolments = [Enrolment(read_protocols(data))]
-    if options.several_sides > 1:
-        enrolments.append(Enrolment(read_protocols(exp / "several_sides"), options.several_sides))
+    if "multi" in options.parts:
+        enrolments.append(Enrolment(read_protocols(exp / "data_multi"), "_multi"))
 
     results = Results(run.out, run.final.name)
     for enrolment in enrolments:
@@ -64,7 +65,7 @@ def main(run: Run, data: DataDirs, exp: ExpDir, options: ReportOptions) -> None:
     sections.add_time_order(page, results, tables["eval"])
     keywords = Keywords.load(exp / "units/keywords")
     sections.add_keywords(page, tables, keywords, read_skipped(exp / "ubm/hmm"))
-    if options.plhmm:
+    if "plhmm" in options.parts:
         corpus.note(Lattices(exp / "lattices/eval").origin)
     page.data_section(corpus)
     page.save(run.out / "report.html")

@@ -5,30 +5,30 @@
 # shellcheck source=utils/lattices.sh
 . "$recipe/utils/lattices.sh"
 option keyword_list "" "file of your own keywords, one a line; the first half is the small set"
-option several_sides 8 "also enrol on up to this many sides; 0 to skip that"
 option plhmm true "false skips the phone lattices, and the system on them"
 start_recipe "$@"
-[[ $several_sides =~ ^(0|[1-9][0-9]*)$ ]] || die "--several-sides needs a whole number, not '$several_sides'."
 one_of plhmm true false
-keywords=$exp/units/keywords several=""
-((several_sides < 2)) || several=$exp/several_sides
+keywords=$exp/units/keywords multi="" parts=""
 
 # train_hmms CONF FEATURES NAME: models into $exp/ubm/NAME, and alignments into $exp/states/NAME.
 train_hmms() {
   fan_out steps/train_hmms.py --config "$(conf "$1")" "$exp/$2/background" "$keywords" "$exp/ubm/$3"
-  fan_out steps/align_hmms.py "$exp/$2" "$keywords" "$exp/ubm/$3" "$exp/states/$3"
+  fan_out steps/align_hmms.py --sets background,dev,eval \
+    "$exp/$2/{set}" "$keywords/{set}" "$exp/ubm/$3" "$exp/states/$3/{set}"
 }
 
-# score NAME SCRIPT CONF INPUT...: both trial lists, into $exp/scores/NAME and NAME_several.
+# score NAME SCRIPT CONF INPUT...: both trial lists, into $exp/scores/NAME and NAME_multi.
 score() {
   fan_out "steps/$2" --config "$(conf "$3")" "$data" "${@:4}" "$exp/scores/$1"
-  [[ -z $several ]] || fan_out "steps/$2" --config "$(conf "$3")" "$several" "${@:4}" "$exp/scores/$1_several"
+  [[ -z $multi ]] || fan_out "steps/$2" --config "$(conf "$3")" "$multi" "${@:4}" "$exp/scores/$1_multi"
 }
 
 if stage 0 "Prepare the data"; then
   prepare_data
-  [[ -z $several ]] || step steps/make_trials.py ${side_seconds:+--side-seconds "$side_seconds"} \
-    --enrol-sides "$several_sides" "$exp/corpus" "$several"
+  if corpus_is sessions_known && [[ -z $enrol_sides ]]; then
+    multi=$exp/data_multi parts+=,multi
+    make_trials "$multi" --enrol-sides 8
+  fi
 fi
 
 if stage 1 "Compute features"; then
@@ -42,12 +42,17 @@ if stage 2 "Find the keywords"; then
   step steps/make_units.py "$exp/features" "$exp/units/speech"
 fi
 
-if stage 3 "Train and score the keyword HMMs"; then
+if stage 3 "Train and score an HMM for each keyword"; then
   train_hmms hmm.conf features hmm
   score hmm score_hmms.py score_hmm.conf "$keywords" "$exp/ubm/hmm" "$exp/states/hmm"
+
+  heading "Measure each keyword's relevance"
+  train_ubms quick_ubm.conf keywords quick
+  fan_out steps/measure_relevance.py --sets dev,eval "$data/{set}" "$exp/features/{set}" \
+    "$keywords/{set}" "$exp/ubm/quick" "$exp/measures/keywords/{set}"
 fi
 
-if stage 4 "Score their supervectors with SVMs"; then
+if stage 4 "Score the HMMs' supervectors with SVMs"; then
   score svhmm score_hmm_svms.py svhmm.conf "$keywords" "$exp/ubm/hmm" "$exp/states/hmm"
 fi
 
@@ -56,24 +61,24 @@ if stage 5 "Score the controls: GMMs on the same keywords, and on all speech"; t
   score gmm score_hmms.py score_gmm.conf "$keywords" "$exp/ubm/gmm" "$exp/states/gmm"
   train_ubms baseline_ubm.conf speech speech
   score_units gmm.conf speech speech speech
-  [[ -z $several ]] || data=$several score_units gmm.conf speech speech speech_several
+  [[ -z $multi ]] || data=$multi score_units gmm.conf speech speech speech_multi
   score speech_svm score_svm.py baseline_svm.conf "$exp/features" "$exp/units/speech" "$exp/ubm/speech"
 fi
 
-if stage 6 "Decode phone lattices" && $plhmm; then
+if stage 6 "Make phone lattices" && $plhmm; then
   make_lattices
 fi
 
-if stage 7 "Train and score keyword HMMs over phone posteriors" && $plhmm; then
-  fan_out steps/compute_posteriors.py --config "$(conf posteriors.conf)" "$exp/features" "$exp/lattices" "$exp/posteriors"
+if stage 7 "Train and score the HMMs over phone posteriors" && $plhmm; then
+  parts+=,plhmm
+  fan_out steps/compute_posteriors.py --config "$(conf posteriors.conf)" --sets background,dev,eval \
+    "$exp/features/{set}" "$exp/lattices/{set}" "$exp/lattices/background" "$exp/posteriors/{set}"
   train_hmms plhmm.conf posteriors plhmm
   score plhmm score_hmms.py score_plhmm.conf "$keywords" "$exp/ubm/plhmm" "$exp/states/plhmm"
 fi
 
 if stage 8 "Write the results"; then
-  train_ubms quick_ubm.conf keywords quick
-  fan_out steps/measure_relevance.py "$data" "$exp/features" "$keywords" "$exp/ubm/quick" "$exp/measures"
-  fan_out steps/report_keywords.py --plhmm "$plhmm" --several-sides "$several_sides" "$data" "$exp" "$results"
+  fan_out steps/report_keywords.py --parts "$parts" "$data" "$exp" "$results"
 fi
 
 finish_recipe

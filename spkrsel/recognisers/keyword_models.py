@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
-from pathlib import Path
+from importlib import import_module
 
 import numpy as np
 
@@ -84,29 +83,26 @@ def train_keyword_models(
     return KeywordModels(hmms, {name: units.frame_counts[name] for name in hmms}), skipped
 
 
-def _align(top: int, task: tuple[Path, Hmm, Ragged]) -> Alignment:
-    features, hmm, frames = task
-    return align(hmm, Features(features).gather(frames), top)
+def _align(features: Features, top: int, task: tuple[Hmm, Ragged]) -> Alignment:
+    return align(task[0], features.gather(task[1]), top)
 
 
 def align_keywords(
-    jobs: Jobs, sets: dict[str, Units], hmms: dict[str, Hmm], top: int
-) -> dict[str, Iterator[tuple[str, Ragged, Alignment]]]:
-    """For each set: every keyword, its frame numbers by side, and their alignment."""
-    tasks: list[tuple[Path, Hmm, Ragged]] = []
+    jobs: Jobs, units: Units, hmms: dict[str, Hmm], top: int
+) -> Iterator[tuple[str, Ragged, Alignment]]:
+    """Every keyword, its frame numbers by side, and their alignment."""
+    if any(hmm.states > 1 for hmm in hmms.values()):
+        import_module("spkrsel.models.chain")  # once here, and not in every forked job
+    tasks: list[tuple[Hmm, Ragged]] = []
     plans = {}
-    for (name, units), (keyword, hmm) in product(sets.items(), hmms.items()):
-        frames, first = instances(units, keyword), len(tasks)
+    for name, hmm in hmms.items():
+        frames, first = instances(units, name), len(tasks)
         parts = batches(frames.counts, _TASK_FRAMES) or [np.zeros(0, int)]
-        tasks += [(units.features.folder, hmm, frames.select(part)) for part in parts]
-        plans[name, keyword] = range(first, len(tasks))
-    results = jobs.map("Aligning", partial(_align, top), tasks)
-
-    def joined(name: str) -> Iterator[tuple[str, Ragged, Alignment]]:
-        for keyword in hmms:
-            found = [results[task] for task in plans[name, keyword]]
-            best, logs = np.hstack([a.best for a in found]), np.hstack([a.logs for a in found])
-            numbers = np.concatenate([tasks[task][2].values for task in plans[name, keyword]])
-            yield keyword, sets[name].features.by_side(numbers), Alignment(best, logs)
-
-    return {name: joined(name) for name in sets}
+        tasks += [(hmm, frames.select(part)) for part in parts]
+        plans[name] = range(first, len(tasks))
+    results = jobs.map("Aligning", partial(_align, units.features, top), tasks)
+    for name, plan in plans.items():
+        found = [results[task] for task in plan]
+        best, logs = np.hstack([own.best for own in found]), np.hstack([own.logs for own in found])
+        numbers = np.concatenate([tasks[task][1].values for task in plan])
+        yield name, units.features.by_side(numbers), Alignment(best, logs)

@@ -24,7 +24,7 @@ from spkrsel.store.scores import write_unit_scores
 _BATCH_CELLS = 16_000_000
 
 KeywordsDir = Annotated[Path, Input("output of make_keywords.py")]
-StatesDir = Annotated[Path, Input("output of align_hmms.py")]
+StatesDir = Annotated[Path, Input("each set's output of align_hmms.py")]
 
 
 @dataclass(frozen=True)

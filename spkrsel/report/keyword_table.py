@@ -22,15 +22,10 @@ LEAST_COVERAGE = 0.1
 
 @dataclass(frozen=True)
 class Enrolment:
-    """A trial list for each set. `most_sides` is 0 for the main one."""
+    """A trial list for each set. `ending` is that of its systems' names and score folders."""
 
     protocols: dict[str, Protocol]
-    most_sides: int = 0
-
-    @property
-    def ending(self) -> str:
-        """Of the names of its systems."""
-        return f"_{self.most_sides}sides" if self.most_sides else ""
+    ending: str = ""
 
     @property
     def title(self) -> str:
@@ -40,7 +35,7 @@ class Enrolment:
         return "one side" if counts.max() == 1 else f"{counts.max()} sides"
 
     def scores(self, exp: Path, system: str) -> Path:
-        return exp / "scores" / (f"{system}_several" if self.most_sides else system)
+        return exp / "scores" / (system + self.ending)
 
 
 @dataclass(frozen=True)
@@ -77,7 +72,7 @@ class KeywordTable(UnitTable):
         self, name: str, exp: Path, systems: Sequence[str], enrolments: Sequence[Enrolment]
     ) -> None:
         folder, scores = exp / "units/keywords", exp / "scores/hmm"
-        measures = Measures.load(exp / "measures" / name)
+        measures = Measures.load(exp / "measures/keywords" / name)
         if not (scores / "equal").exists():
             raise InputError(
                 f"{scores} has no scores at equal data. Set --budget in score_hmm.conf."

@@ -41,7 +41,6 @@ def write_aligned(
 
     Their features are copied in, so that scoring reads just the speech that it uses.
     """
-    folder.mkdir(parents=True, exist_ok=True)
     bounds = {}
     for number, (name, frames, alignment) in enumerate(aligned):
         top = len(alignment.best)

@@ -6,15 +6,14 @@ option lattices "" "your own phone lattices: a file or folder of HTK SLF or Kald
 # Writes $exp/lattices/SET for all of the corpus's utterances, so it does not depend on the sides.
 # A recipe may have a conf/decoder.conf, and for --lattices a conf/given_lattices.conf.
 make_lattices() {
-  local set script=decode_lattices.py settings
+  local script=decode_lattices.py settings
   settings=$(conf decoder.conf)
   if [[ -n $lattices ]]; then
     script=import_lattices.py settings=$(conf given_lattices.conf)
-  elif grep -q '"synthetic": true' "$exp/corpus/corpus.json"; then
+  elif corpus_is synthetic; then
     script=simulate_lattices.py settings=""
   fi
   [[ -f $settings ]] || settings=""
-  for set in dev eval background; do
-    fan_out "steps/$script" --config "$settings" ${lattices:+"$lattices"} "$exp/corpus/$set" "$exp/lattices/$set"
-  done
+  fan_out "steps/$script" --config "$settings" --sets dev,eval,background \
+    ${lattices:+"$lattices"} "$exp/corpus/{set}" "$exp/lattices/{set}"
 }

@@ -69,3 +69,76 @@ def sweep(
             total[head] += np.exp(weight - top[head])
     top[heads[-1]] += np.log(total[heads[-1]])
     return top
+
+
+@njit(cache=True, fastmath=True)
+def _neighbours(
+    tails: IntArray, heads: IntArray, labels: IntArray, posteriors: FloatArray, width: int
+) -> FloatArray:
+    """Row n: the posterior of node n, then that of reaching it with each phone as the last."""
+    table = np.zeros((max(tails.max(), heads.max()) + 1, width), np.float32)
+    for arc in range(len(tails)):
+        tail, head = tails[arc], heads[arc]
+        table[head, 0] += posteriors[arc]
+        if labels[arc] >= 0:
+            table[head, labels[arc] + 1] += posteriors[arc]
+        elif table[tail, 0] > 0:
+            for phone in range(1, width):
+                table[head, phone] += posteriors[arc] * table[tail, phone] / table[tail, 0]
+    return table
+
+
+@njit(cache=True, fastmath=True)
+def add_ngrams(
+    table: FloatArray,
+    sources: IntArray,
+    targets: IntArray,
+    labels: IntArray,
+    posteriors: FloatArray,
+) -> None:
+    """Add the expected counts along these arcs to `table`: (phone, 1 + previous, 1 + next).
+
+    Given an arc, what precedes it and what follows are independent, so no path is enumerated.
+    """
+    width = table.shape[1]
+    sources, targets = sources - sources[0], targets - sources[0]
+    before = _neighbours(sources, targets, labels, posteriors, width)
+    after = _neighbours(targets[::-1], sources[::-1], labels[::-1], posteriors[::-1], width)
+    ahead = np.zeros(width)
+    for arc in range(len(sources)):
+        source, target, label = sources[arc], targets[arc], labels[arc]
+        if label < 0:
+            continue
+        ahead[0] += posteriors[arc]
+        if after[target, 0] > 0:
+            share = posteriors[arc] / after[target, 0]
+            for phone in range(1, width):
+                ahead[phone] += share * after[target, phone]
+        if arc + 1 < len(sources) and sources[arc + 1] == source and labels[arc + 1] == label:
+            continue  # arcs with one source and phone share the work below
+        for phone in range(width):
+            table[label, 0, phone] += ahead[phone]
+        for previous in range(1, width):
+            if before[source, previous] > 0:
+                share = before[source, previous] / before[source, 0]
+                for phone in range(1, width):
+                    table[label, previous, phone] += share * ahead[phone]
+        ahead[:] = 0
+
+
+@njit(cache=True)
+def best_arcs(
+    sources: IntArray, targets: IntArray, weights: FloatArray, backward: FloatArray
+) -> IntArray:
+    """The arcs of the best path, given the best weight from each node. The first of equals wins."""
+    choice = np.zeros(len(backward), np.int64)
+    best = np.full(len(backward), -np.inf)
+    for arc in range(len(sources)):
+        source, weight = sources[arc], weights[arc] + backward[targets[arc]]
+        if weight > best[source]:
+            choice[source] = arc
+            best[source] = weight
+    path = [choice[0]]
+    while targets[path[-1]] != len(backward) - 1:
+        path.append(choice[targets[path[-1]]])
+    return np.array(path)

@@ -1,0 +1,1 @@
+"""Phone N-grams of lattices: their counts, the vectors made of those, and the systems."""

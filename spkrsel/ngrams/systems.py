@@ -1,0 +1,120 @@
+"""Phone N-gram recognisers: an SVM for each model, on the vectors of one or more units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from spkrsel.arrays import FloatArray, bounds_of
+from spkrsel.data.datadir import SCORED_SETS, SETS
+from spkrsel.data.protocol import Protocol
+from spkrsel.models.svm import Vectors, products
+from spkrsel.ngrams.store import Counts
+from spkrsel.ngrams.vectors import ZEROS, VectorOptions, Vocabulary
+from spkrsel.options import option
+from spkrsel.recognisers.svm import SvmOptions, svm_scores
+from spkrsel.recognisers.vectors import Sides, score_dev_in_folds
+
+_FEW_SIDES = 1000
+_FEW_CELLS = 1 << 24
+
+
+@dataclass(frozen=True)
+class NgramOptions(SvmOptions, VectorOptions):
+    cost: float = option(100.0, "the SVM's C", least=1e-6)
+    cohort: int = option(249, "T-norm by this many models of negative sides; 0 for none", least=0)
+    enough_speakers: int = option(200, "with fewer in the background, dev adds negatives", least=0)
+    bigram_eer: float = option(50.0, "a bigram's own EER on dev must be below this", least=0)
+    strict_bigram_eer: float = option(40.0, "the same for table 1's last row", least=0)
+    bigram_targets: int = option(10, "target trials that it must cover on dev", least=1)
+
+
+@dataclass(frozen=True)
+class Design:
+    """A system: the folder of each set's counts, and what to make of them."""
+
+    counts: Path
+    units: Sequence[str]
+    form: str = ZEROS
+    order: int = 3
+
+
+def _compact(sets: list[Vectors]) -> list[Vectors]:
+    """The same dot products from dense vectors, where that is small. Folds then cost little."""
+    from scipy import sparse
+
+    bounds = bounds_of([vectors.shape[0] for vectors in sets])
+    sides, features = bounds[-1], sets[0].shape[1]
+    if features > 4 * sides and sides <= _FEW_SIDES:
+        joined = sparse.vstack(sets, format="csr")
+        gram = products(joined, joined).astype(np.float64)
+        energies, axes = np.linalg.eigh(gram)
+        factor = axes * np.sqrt(energies.clip(0)) * (gram.diagonal() > 0)[:, None]
+        return np.split(factor.astype(np.float32), bounds[1:-1])
+    return [vectors.toarray() for vectors in sets] if sides * features <= _FEW_CELLS else sets
+
+
+def _has_data(vectors: Vectors) -> np.ndarray:
+    return np.asarray(
+        vectors.any(axis=1) if isinstance(vectors, np.ndarray) else np.diff(vectors.indptr) > 0
+    )
+
+
+def _covered_scores(
+    options: SvmOptions, negatives: Sides, vectors: Vectors, protocol: Protocol
+) -> FloatArray:
+    """A `BackEnd` that leaves out sides with no features at all. Their trials get NaN."""
+    negatives = negatives.select(np.flatnonzero(_has_data(negatives.vectors)))
+    has_data = _has_data(vectors)
+    rows = np.flatnonzero(protocol.covered(has_data))
+    scores = np.full(len(protocol.trials), np.nan, np.float32)
+    if len(rows) and len(negatives):
+        if len(np.unique(negatives.speaker)) < 2:  # a cohort model needs another speaker
+            options = replace(options, cohort=0)
+        enrolment = protocol.enrolment.keep(has_data[protocol.enrolment.values])
+        covered = replace(protocol.only(rows), enrolment=enrolment)
+        scores[rows] = svm_scores(options, negatives, vectors, covered)
+    return scores
+
+
+@dataclass(frozen=True)
+class Scorer:
+    protocols: dict[str, Protocol]
+    options: NgramOptions
+
+    @classmethod
+    def of(cls, data: Path, options: NgramOptions) -> "Scorer":
+        return cls({name: Protocol.read(data / name) for name in SETS}, options)
+
+    def without_tnorm(self) -> "Scorer":
+        return replace(self, options=replace(self.options, cohort=0))
+
+    def vocabulary(self, design: Design) -> Vocabulary:
+        background = Counts(design.counts / "background")
+        return Vocabulary.learn(background, design.units, self.options, design.order)
+
+    def scores(self, design: Design, sets: Sequence[str] = SCORED_SETS) -> dict[str, FloatArray]:
+        vocabulary = self.vocabulary(design)
+
+        def vectors_of(name: str) -> Vectors:
+            return vocabulary.vectors(Counts(design.counts / name), design.form)
+
+        def sides(name: str, vectors: Vectors) -> Sides:
+            return Sides.of(vectors, self.protocols[name])
+
+        back_end, most = partial(_covered_scores, self.options), self.options.max_negatives
+        training = sides("background", vectors_of("background")).capped(most)
+        needs_dev = self.protocols["background"].speaker.max() + 1 < self.options.enough_speakers
+        scores = {}
+        for name in sets:
+            vectors = vectors_of(name)
+            negatives, compact = _compact([training.vectors, vectors])
+            given = replace(training, vectors=negatives), compact, self.protocols[name]
+            if name == "dev" and needs_dev:
+                scores[name] = score_dev_in_folds(back_end, *given)
+                training = (training + sides(name, vectors)).capped(most)
+            else:
+                scores[name] = back_end(*given)
+        return scores

@@ -70,7 +70,8 @@ def main(
     write_lines(run.out / "ngrams.txt", [ngram.name for ngram in chosen])
     repeats = {ngram.name: ngram.repeats for ngram in chosen}
     write_json(run.out / "ngrams.json", {"repeats": repeats, "notes": notes})
-    for line in [f"{len(chosen)} N-grams: {some(repeats, 30)}", *notes]:
+    rarest = min(chosen, key=lambda ngram: ngram.fewest)
+    for line in [f"{len(chosen)} N-grams, of which the rarest is {rarest}", *notes]:
         run.say(f"  {line}")
 
 

@@ -24,7 +24,7 @@ def build(
 ) -> System:
     name, measure, pool, size = task
     relevance = np.where(np.isin(scored.names, pool), dev.values[measure], np.nan)
-    choice = scored.choose(name, relevance, dev.redundancy["pearson"], size, options)
+    choice = scored.choose(name, relevance, dev.redundancy[options.redundancy], size, options)
     # With too few in the pool, the choice runs on into the others.
     return scored.build(
         replace(choice, units=[u for u in choice.units if u in pool] or pool[:size])
@@ -48,7 +48,7 @@ def main(
     tasks = [
         (f"top{size}{by}{among}", measure, pool, size)
         for size in dict.fromkeys(options.sizes)
-        for by, measure in (("", "relevance"), ("_mi", "mi"))
+        for by, measure in (("", options.measure), ("_mi", "mi"))
         for among, pool in pools.items()
     ]
     write_systems(run.out, run.map("Fusion", partial(build, scored, dev, options), tasks))

@@ -8,6 +8,8 @@ option by_gender "" "whether each gender gets its own windows: auto, true or fal
 option mixtures "16,32" "sizes of GMM to compare"
 start_recipe "$@"
 [[ $mixtures =~ ^[1-9][0-9]*([,\ ]+[1-9][0-9]*)*$ ]] || die "--mixtures needs numbers like 16,32, not '$mixtures'."
+[[ -z $choose_by ]] || one_of choose_by combined mi kurtosis relevance eer
+[[ -z $by_gender ]] || one_of by_gender auto true false
 units=$exp/units spotter=$exp/models/spotter
 
 if stage 0 "Prepare the data"; then
@@ -20,12 +22,10 @@ fi
 
 if stage 2 "Find the phones, and frequent N-grams of them"; then
   align_corpus phones
-  step steps/make_units.py --config "$(conf phones.conf)" \
-    --alignments "$exp/alignments" "$exp/features" "$units/main"
+  make_units main --config "$(conf units.conf)"
   fan_out steps/choose_ngrams.py --config "$(conf ngrams.conf)" --list "$ngram_list" \
     "$exp/features" "$exp/alignments" "$exp/ngrams"
-  step steps/make_units.py --list "$exp/ngrams/ngrams.txt" \
-    --alignments "$exp/alignments" "$exp/features" "$units/ngrams"
+  make_units ngrams --list "$exp/ngrams/ngrams.txt"
 fi
 
 if stage 3 "Measure every window of each N-gram, and keep the best"; then
@@ -37,9 +37,7 @@ fi
 
 if stage 4 "Train a spotter for the new units, and decode all speech"; then
   fan_out steps/train_spotter.py --config "$(conf spotter.conf)" "$data" "$exp/features" "$units/mapped" "$spotter"
-  for set in background dev eval; do
-    fan_out steps/spot_units.py "$data/$set" "$exp/features/$set" "$spotter" "$units/new/$set"
-  done
+  fan_out steps/spot_units.py --sets background,dev,eval "$data/{set}" "$exp/features/{set}" "$spotter" "$units/new/{set}"
   step steps/join_units.py "$exp/features" "$units/main" "$units/new" "$units/all"
 fi
 
@@ -58,13 +56,10 @@ fi
 
 if stage 6 "Select units and fuse them, with and without the new ones"; then
   train_ubms quick_ubm.conf all all_quick
-  for set in dev eval; do
-    fan_out steps/measure_units.py --config "$(conf measures.conf)" \
-      "$data/$set" "$exp/features/$set" "$units/all/$set" "$exp/ubm/all_quick" "$exp/measures/$set"
-  done
+  measure_units all all_quick
   score_units gmm.conf all "$(<"$exp/mixtures/best")" all
   fan_out steps/select_new_units.py --config "$(conf selection.conf)" "$data" "$exp/features" \
-    "$units/all" "$units/new/dev" "$exp/measures/dev" "$exp/scores/all" "$exp/systems"
+    "$units/all" "$units/new/dev" "$exp/measures/all/dev" "$exp/scores/all" "$exp/systems"
 fi
 
 if stage 7 "Check the measures on eval, and write the results"; then

@@ -74,6 +74,8 @@ def settle_genders(sets: list[UnitSet], options: WindowOptions) -> tuple[list[st
         if options.by_gender == "true":
             raise InputError("--by-gender=true needs every speaker's gender, in spk2gender.")
         return [""], "All speakers share their windows, since not every gender is known."
+    if len({gender for own in sets for gender in own.protocol.gender}) == 1:
+        return [""], "All speakers are of one gender."
     counts = [
         ([len(np.unique(own[ngram].of_gender(gender).speakers)) for own in sets], ngram, gender)
         for ngram in sets[0].units.names

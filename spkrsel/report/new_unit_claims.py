@@ -84,13 +84,13 @@ def _rank_claim(found: Findings, kind: str, claim: str, paper: str) -> Claim:
 
 
 def _recogniser_claim(found: Findings) -> Claim:
-    rows = [
-        row
+    rates = {
+        (row["recogniser"], row["unit"]): row["eer"]
         for row in found.rankings
         if (row["set"], row["gender"], row["mixtures"]) == ("eval", "all", found.mixtures)
-    ]
+    }
     ubm, svm = (
-        np.array([row["eer"] for row in rows if row["recogniser"] == name])
+        np.array([rates.get((name, row["unit"])) for row in found.ranked()], float)
         for name in ("gmm_ubm", "gmm_svm")
     )
     claim = "GMM-UBM beats GMM-SVM on single units", "by about 4 points"

@@ -14,7 +14,6 @@ from spkrsel.discovery.inputs import DISCOVERY_SETS
 from spkrsel.discovery.instances import UnitSet
 from spkrsel.discovery.ngram_choice import THESIS_ORDER, order_of
 from spkrsel.discovery.ranking import SIGNS, column, judge, with_combined
-from spkrsel.evaluation.metrics import eer
 from spkrsel.formats.text import read_json
 from spkrsel.formats.tsv import write_tsv
 from spkrsel.report.unit_table import UnitTable, write_unit_tables
@@ -90,7 +89,7 @@ class Findings:
         table = UnitTable(
             name,
             exp / "units/all",
-            [Measures.load(exp / "measures" / name)],
+            [Measures.load(exp / "measures/all" / name)],
             exp / f"scores/gmm_ubm/{self.mixtures}",
             exp / "scores/all",
         )
@@ -100,19 +99,15 @@ class Findings:
 
     def _ranking(self, name: str, recogniser: str, size: int) -> Iterator[dict[str, Any]]:
         """Tables 4.4 to 4.8: one recogniser's units, on all trials and on each gender's."""
-        scores = UnitScores(self._exp / "scores" / recogniser / str(size) / name)
-        protocol = self._protocols[name]
-        tested = protocol.gender[protocol.trial_side]
-        trials = {"all": np.arange(len(tested))} | {g: np.flatnonzero(tested == g) for g in GENDERS}
-        for gender, rows in trials.items():
-            if not len(rows):
+        facts = UnitScores(self._exp / "scores" / recogniser / str(size) / name).facts
+        for gender, key in {"all": "eer", **{own: f"eer_{own}" for own in GENDERS}}.items():
+            rates = np.array([own.get(key) for own in facts.values()], float)
+            if not (count := int(np.isfinite(rates).sum())):
                 continue
-            is_target = protocol.key.is_target[rows]
-            rates = np.array([eer(scores[unit][rows], is_target) for unit in scores.names])
             system = {"set": name, "recogniser": recogniser, "mixtures": size, "gender": gender}
-            for unit, rate, rank in zip(scores.names, rates, ranks(rates), strict=True):
-                own = {"unit": unit, "kind": self.kind(unit), "eer": rate, "rank": rank}
-                yield system | own | {"of": int(np.isfinite(rates).sum())}
+            for unit, rate, rank in zip(facts, rates, ranks(rates), strict=True):
+                own = {"unit": unit, "kind": self.kind(unit), "eer": rate}
+                yield system | own | {"rank": rank, "of": count}
 
     def _judge_measures(self) -> Iterator[dict[str, Any]]:
         rates = {"dev": column(self.candidates, "eer"), "eval": self.eval_rates}

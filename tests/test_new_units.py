@@ -169,10 +169,13 @@ def test_ranking_wants_high_information_and_low_kurtosis():
 
 def test_a_measure_is_judged_by_rank_correlation_and_by_its_pick():
     mi, rates = np.random.default_rng(6).random((2, 30))
-    rows = ranking.with_combined(candidates(mi=mi, kurtosis=mi), 0)
+    ends = np.arange(30) % 3
+    rows = ranking.with_combined(candidates(mi=mi, kurtosis=mi, start=0 * ends, end=ends), 0)
     judged = ranking.judge(rows, "mi", rates)
     assert judged["correlation"].value == pytest.approx(-spearmanr(mi, rates)[0])
     assert judged["gain"].value == pytest.approx(rates.mean() - rates[mi.argmax()])
+    alike = rates[ends == ends[mi.argmax()]]
+    assert judged["gain_at_length"].value == pytest.approx(alike.mean() - rates[mi.argmax()])
 
 
 def test_composition_counts_the_frames_of_each_phone():

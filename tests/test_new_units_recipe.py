@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from miniature_sre import write_miniature_sre
 from support import read_tsv, run_recipe, run_script, systems, tables, write_files
 
 from spkrsel.arrays import seeded
@@ -205,3 +206,14 @@ def test_a_spotter_refuses_other_features(demo, planted, tmp_path):
     spotter = demo[1] / "exp/models/spotter"
     printed = run_script("steps/spot_units.py", *inputs, spotter, tmp_path / "out", fails=True)
     assert "was trained on features with" in printed
+
+
+def test_the_recipe_runs_on_telephone_discs_with_a_list_of_one(tmp_path):
+    (tmp_path / "list").write_text("Y UW N OW\n")
+    conf = write_files(tmp_path / "conf", units__conf="--count=3\n", selection__conf="--sizes=5\n")
+    options = ("--ngram-list", tmp_path / "list", "--conf-dir", conf, "--choose-by", "relevance")
+    options += ("--mixtures", "4", "--nj", "1", "--work-dir", tmp_path / "work")
+    run_recipe("new_units", *write_miniature_sre(tmp_path / "ldc"), *options)
+    rows = systems(tmp_path / "work")
+    assert len(rows["top5"]["units"].split()) == 3
+    assert "Y_UW_N_OW[" in rows["top5_new"]["units"]

@@ -13,6 +13,7 @@ from spkrsel.options import option
 
 # +1 where higher is better.
 SIGNS = {"combined": 1, "mi": 1, "kurtosis": -1, "relevance": 1, "eer": -1}
+JUDGEMENTS = ("correlation", "gain", "gain_at_length")
 
 
 @dataclass(frozen=True)
@@ -71,14 +72,20 @@ def judge(rows: Sequence[Candidate], measure: str, rates: FloatArray) -> Mapping
     """How well a measure foretells `rates`, each row's EER, as means over the N-grams.
 
     `correlation` is Spearman's, and positive if the measure is right. `gain` is how far the EER
-    of the window that it picks lies below the mean of the N-gram's windows.
+    of the window that it picks lies below the mean of the N-gram's windows. Long windows have
+    more frames, so `gain_at_length` compares it only with those of its own length.
     """
     from scipy.stats import rankdata
 
     values, best = merit(rows, measure), best_windows(rows, measure)
-    correlations, gains = [], []
+    lengths = column(rows, "end") - column(rows, "start")
+    found: dict[str, list[float]] = {name: [] for name in JUDGEMENTS}
     for key, own in rivals(rows).items():
         if np.isfinite(values[own] + rates[own]).all():
-            correlations.append(float(pearson(rankdata(values[own]), rankdata(-rates[own]))))
-            gains.append(float(rates[own].mean() - rates[best[key]]))
-    return {"correlation": _mean(correlations), "gain": _mean(gains)}
+            found["correlation"].append(
+                float(pearson(rankdata(values[own]), rankdata(-rates[own])))
+            )
+            alike = own[lengths[own] == lengths[best[key]]]
+            for name, others in (("gain", own), ("gain_at_length", alike)):
+                found[name].append(float(rates[others].mean() - rates[best[key]]))
+    return {name: _mean(own) for name, own in found.items()}

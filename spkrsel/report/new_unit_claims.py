@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from spkrsel.evaluation.intervals import Estimate, estimate
-from spkrsel.report.new_unit_tables import LONG, PHONE, SHORT, Findings, median
+from spkrsel.report.new_unit_tables import LONG, PHONE, SHORT, Findings, median, ranks
 from spkrsel.report.page import verdict
 from spkrsel.report.results import Results
 from spkrsel.units.phones import phone_class
@@ -56,18 +56,30 @@ def answer(found: Findings, results: Results) -> list[str]:
         ]
     top = f"top{selection_sizes(results)[0]}"
     difference = results.difference(f"{top}_new", top)
+    old, mixed = results.row(top), results.row(f"{top}_new")
+    outcome = "These trials cannot tell the two apart."
+    if difference.excludes_zero:
+        outcome = f"That is {'better' if difference.value < 0 else 'worse'}."
     lines.append(
-        f"{top.removeprefix('top')} units chosen on dev give {results.eer(top).value:.1f}% from "
-        f"the phones alone, and {results.eer(f'{top}_new').value:.1f}% with the new units to "
-        f"choose from. These trials {'can' if difference.excludes_zero else 'cannot'} tell the "
-        "two apart."
+        f"Fusing {top.removeprefix('top')} phones chosen on dev gives {old['eer']:.1f}% from "
+        f"{old['speech_share']:.0%} of the speech. With the new units to choose from too, it is "
+        f"{mixed['eer']:.1f}% from {mixed['speech_share']:.0%}. {outcome}"
     )
-    thesis, scored = (_judged(found, name)["correlation"].value for name in ("combined", "eer"))
-    if np.isfinite(thesis + scored):
+    forecasts = {
+        (row["kind"], row["measure"]): row["correlation"].value
+        for row in found.judged
+        if row["set"] == "eval"
+    }
+    parts = [
+        f"{forecasts[kind, 'combined']:.2f} in {label} (a recogniser run on dev: "
+        f"{forecasts[kind, 'eer']:.2f})"
+        for kind, label in ((LONG, "N-grams of four phones or more"), (SHORT, "shorter ones"))
+        if np.isfinite(sum(forecasts.get((kind, name), np.nan) for name in ("combined", "eer")))
+    ]
+    if parts:
         lines.append(
-            f"All {len(found.candidates):,} candidate windows were scored. The thesis's measures "
-            f"rank an N-gram's windows as eval's errors do with a correlation of {thesis:.2f}; "
-            f"a recogniser run on dev reaches {scored:.2f}."
+            f"All {len(found.candidates):,} windows were scored. The thesis's measures foretell "
+            f"which do best on eval with a correlation of {', and '.join(parts)}."
         )
     return lines
 
@@ -77,10 +89,17 @@ def _held(condition: bool) -> str:
 
 
 def _rank_claim(found: Findings, kind: str, claim: str, paper: str) -> Claim:
-    if not found.ranked(kind):
+    """As in the thesis, a kind of unit is ranked among the phones, without the other kind."""
+    rows = found.ranked(PHONE, kind)
+    places = ranks(np.array([row["eer"] for row in rows]))
+    own = median(places[np.array([row["kind"] == kind for row in rows], bool)])
+    if np.isnan(own):
         return claim, paper, *_UNTESTED
-    here = f"median rank {median_rank(found, kind):g} of {len(found.ranked())}"
-    return claim, paper, here, _held(in_better_half(found, kind))
+    here = (
+        f"median rank {own:g} of {len(rows)}, with the phones; "
+        f"{median_rank(found, kind):g} of all {len(found.ranked())} units"
+    )
+    return claim, paper, here, _held(own < (len(rows) + 1) / 2)
 
 
 def _recogniser_claim(found: Findings) -> Claim:
@@ -97,7 +116,7 @@ def _recogniser_claim(found: Findings) -> Claim:
     gaps = (svm - ubm)[np.isfinite(svm - ubm)]
     if not len(gaps):
         return *claim, *_UNTESTED
-    return *claim, f"by {gaps.mean():.1f} points", _held(gaps.mean() > 0)
+    return *claim, f"SVM less UBM: {gaps.mean():.1f} points", _held(gaps.mean() > 0)
 
 
 def claims(found: Findings, results: Results) -> list[Claim]:
@@ -108,17 +127,25 @@ def claims(found: Findings, results: Results) -> list[Claim]:
         for name in ("precision", "recall")
     )
     gain, change = _judged(found, "combined")["gain"], _mean_change(results, "_mi")
+    excess = Estimate(-gain.value, -gain.high, -gain.low)
     kinds = Counter(window["pair_kind"] for window in long)
     mixed = kinds["consonant-vowel"] + kinds["vowel-consonant"]
     nasal = sum("nasal" in map(phone_class, window["main_pair"]) for window in long)
     return [
-        _rank_claim(found, LONG, "New units rank in the better half", "median rank 9 of about 35"),
+        _rank_claim(
+            found,
+            LONG,
+            "Units from 4- to 6-grams rank in the better half",
+            "median rank 9 of about 35",
+        ),
         _rank_claim(found, SHORT, "So do units from shorter N-grams", "not tried"),
         (
             "MI and kurtosis pick better windows than chance",
             "not checked",
-            f"EER lower by {gain:.2f} points" if np.isfinite(gain.value) else _UNTESTED[0],
-            verdict(Estimate(-gain.value, -gain.high, -gain.low)),
+            f"their EER less the mean window's: {excess:.2f}"
+            if np.isfinite(gain.value)
+            else _UNTESTED[0],
+            verdict(excess),
         ),
         (
             "The spotter's recall is far above its precision",
@@ -129,8 +156,8 @@ def claims(found: Findings, results: Results) -> list[Claim]:
         _recogniser_claim(found),
         (
             "New units improve selections made by MI",
-            "EER lower by 2% (female) and 4% (male) of itself",
-            f"EER changes by {change:.2f} points",
+            "by 2% (female) and 4% (male), relative",
+            f"EER with them less without: {change:.2f}",
             verdict(change),
         ),
         (

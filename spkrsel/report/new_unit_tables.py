@@ -13,7 +13,7 @@ from spkrsel.discovery.candidates import GENDERS
 from spkrsel.discovery.inputs import DISCOVERY_SETS
 from spkrsel.discovery.instances import UnitSet
 from spkrsel.discovery.ngram_choice import THESIS_ORDER, order_of
-from spkrsel.discovery.ranking import SIGNS, column, judge, with_combined
+from spkrsel.discovery.ranking import JUDGEMENTS, SIGNS, column, judge, with_combined
 from spkrsel.formats.text import read_json
 from spkrsel.formats.tsv import write_tsv
 from spkrsel.report.unit_table import UnitTable, write_unit_tables
@@ -160,7 +160,7 @@ class Findings:
 
 def _with_intervals(row: dict[str, Any]) -> dict[str, Any]:
     flat = {key: row[key] for key in ("set", "kind", "measure")}
-    for key in ("correlation", "gain"):
+    for key in JUDGEMENTS:
         flat |= dict(zip((key, f"{key}_low", f"{key}_high"), row[key], strict=True))
     return flat
 

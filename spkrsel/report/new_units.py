@@ -11,10 +11,10 @@ from spkrsel.errors import some
 from spkrsel.evaluation.intervals import correlation
 from spkrsel.report import plots
 from spkrsel.report.new_unit_claims import in_better_half, selection_sizes
+from spkrsel.report.new_unit_plots import measure_along_ngrams, ranked_kinds
 from spkrsel.report.new_unit_tables import LONG, PHONE, SHORT, Findings, median, phone_shares
 from spkrsel.report.page import Page
 from spkrsel.report.results import Results
-from spkrsel.report.window_plots import measure_along_ngrams
 from spkrsel.units.phones import phone_class
 
 _KINDS = {PHONE: "phone", LONG: "new, 4 phones or more", SHORT: "new, shorter"}
@@ -94,7 +94,7 @@ def add_ranking(page: Page, found: Findings) -> None:
     )
     rates = found.tables["eval"].rates()
     page.figure(
-        plots.ranked_units(rates, "EER at equal data (%)", lambda unit: _KINDS[found.kind(unit)]),
+        ranked_kinds(rates, lambda unit: _KINDS[found.kind(unit)], list(_KINDS.values())),
         "Units on eval, with 95% intervals. Lower is better.",
     )
     page.table(_by_kind(found), "Each kind of unit on eval")
@@ -155,6 +155,7 @@ def add_measures(page: Page, found: Findings) -> None:
                 "Correlation on dev": on_dev[row["kind"], row["measure"]].value,
                 "On eval": row["correlation"],
                 "Gain on eval, points": row["gain"],
+                "Over windows of its length": row["gain_at_length"],
             }
             for row in found.judged
             if row["set"] == "eval"
@@ -187,7 +188,9 @@ def add_systems(page: Page, results: Results) -> None:
     page.section(
         "Selecting and fusing units",
         "topN is selected from the phones by relevance and redundancy (equation 3.7), and topN_mi "
-        "by the thesis's mutual information. With _new, the new units may be selected too.",
+        "by the thesis's mutual information. With _new, the new units may be selected too. "
+        "Fusion takes all of each unit's data, and new units overlap each other and the phones, "
+        "so compare the share of speech as well.",
     )
     rows = []
     for size in selection_sizes(results):

@@ -5,7 +5,7 @@ fixed, MAP, scoring and supervectors are therefore those of a GMM.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -117,10 +117,18 @@ def flat_start(instances: Ragged, states: int, mixtures: int) -> Hmm:
     return Hmm(gaussians, _bounded(np.full(states, 1 - states / instances.counts.mean())))
 
 
-def train_hmm(instances: Ragged, states: int, mixtures: int, iterations: int) -> Hmm:
-    hmm = flat_start(instances, states, mixtures)
+def train_hmm(
+    instances: Ragged, states: int, mixtures: int, iterations: int, least_variance: float = 0
+) -> Hmm:
+    """`least_variance` is for features that are mostly constant, such as phone posteriors."""
+
+    def floored(hmm: Hmm) -> Hmm:
+        variances = np.maximum(hmm.gaussians.variances, least_variance)
+        return replace(hmm, gaussians=replace(hmm.gaussians, variances=variances))
+
+    hmm = floored(flat_start(instances, states, mixtures))
     for _ in range(iterations):
-        hmm = iterate(hmm, instances)[0]
+        hmm = floored(iterate(hmm, instances)[0])
     return hmm
 
 

@@ -28,6 +28,7 @@ class HmmOptions:
     frames_per_state: float = option(4.0, "at least, in an instance of median length", least=1)
     frames_per_mixture: int = option(40, "a keyword with fewer gets fewer Gaussians", least=2)
     max_instances: int = option(5000, "training instances are thinned to this", least=10)
+    least_variance: float = option(0.0, "a floor, besides the one relative to the data", least=0)
     time_order: bool = option(True, "false puts all of a keyword's Gaussians in one state, a GMM")
 
 
@@ -60,7 +61,8 @@ def _train(units: Units, phones: dict[str, int], options: HmmOptions, name: str)
     states, mixtures = topology(examples, phones.get(name, 0), options)
     if not mixtures:
         return None
-    return train_hmm(units.features.gather(examples), states, mixtures, options.iterations)
+    frames = units.features.gather(examples)
+    return train_hmm(frames, states, mixtures, options.iterations, options.least_variance)
 
 
 def train_keyword_models(

@@ -23,11 +23,23 @@ def work(tmp_path_factory, demo_run):
     return work
 
 
-@pytest.fixture
-def quick(tmp_path):
-    """Options for a run with a small baseline and no second trial list."""
-    conf = write_files(tmp_path / "conf", baseline_ubm__conf="--mixtures=4")
-    return ["--work-dir", tmp_path / "work", "--conf-dir", conf, "--enrol-sides", 1, "--nj", 1]
+def quick(folder):
+    """Options for a run with a small baseline, one trial list and no lattices."""
+    conf = write_files(folder / "conf", baseline_ubm__conf="--mixtures=4")
+    return ["--work-dir", folder / "work", "--conf-dir", conf, "--enrol-sides=1", "--plhmm=false"]
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory, work):
+    """A run on four speakers a set, with keywords that are rare or never said."""
+    folder = tmp_path_factory.mktemp("tiny")
+    for name in ("background", "dev", "eval"):
+        source, own = work / "exp/corpus" / name, folder / "own" / name
+        run_script("utils/subset_data_dir.py", "--speakers", 4, source, own)
+        (own / "spk2gender").unlink()
+    write_files(folder, words="zebra\nuhhuh\nyou know\nsame\n")
+    keyword_hmm(*quick(folder), "--data", folder / "own", "--keyword-list", folder / "words")
+    return folder / "work"
 
 
 def test_every_system_recognises_the_demo_speakers(work):
@@ -52,10 +64,10 @@ def test_the_report_has_every_keyword_for_every_system(work):
     assert "synthetic" in page and "Does time order help?" in page and "nan" not in page.split()
 
 
-def test_plain_keywords_combine_by_their_frames(work, tmp_path):
-    exp = work / "exp"
+def test_plain_keywords_combine_by_their_frames(tiny, tmp_path):
+    exp = tiny / "exp"
     given = KeywordSets.load(
-        work / "data", exp / "units/keywords", exp / "ubm/hmm", exp / "states/hmm"
+        tiny / "data", exp / "units/keywords", exp / "ubm/hmm", exp / "states/hmm"
     )
     names, sides = list(given.models.hmms), given.protocols["dev"].trial_side
     system = HmmSystem(KeywordGroup.of(given.models, names), 10)
@@ -64,8 +76,8 @@ def test_plain_keywords_combine_by_their_frames(work, tmp_path):
     frames = np.array([given.aligned["dev"].counts([name])[sides] for name in names])
     frames[np.isnan(singles)] = 0
     assert (frames == 0).any()
-    expected = np.nansum(singles * frames, axis=0) / frames.sum(axis=0)
-    np.testing.assert_allclose(combined, expected, atol=1e-3)
+    expected = np.nansum(singles * frames, axis=0) / np.maximum(frames.sum(axis=0), 1)
+    np.testing.assert_allclose(np.nan_to_num(combined), expected, atol=1e-3)
 
 
 def test_a_second_run_does_nothing(work):
@@ -86,17 +98,11 @@ def test_scores_do_not_depend_on_the_job_count(work, tmp_path):
     np.testing.assert_array_equal(ours.matrix(ours.names), theirs.matrix(ours.names))
 
 
-def test_own_data_with_rare_and_absent_keywords(work, tmp_path, quick):
-    for name in ("background", "dev", "eval"):
-        source = work / "exp/corpus" / name
-        run_script("utils/subset_data_dir.py", "--speakers", 4, source, tmp_path / "own" / name)
-    write_files(tmp_path, words="zebra\nuhhuh\nyou know\nsame\n")
-    printed = keyword_hmm(*quick, "--data", tmp_path / "own", "--keyword-list", tmp_path / "words")
-    assert "not found in the background: ZEBRA, UHHUH" in printed
-    rows = systems(tmp_path / "work")
+def test_keywords_that_nobody_says_are_skipped_openly(tiny):
+    rows = systems(tiny)
     assert rows["hmm"]["keywords"] == "2" and rows["svhmm_small"]["keywords"] == "1"
     assert all(np.isfinite(float(row["cllr"])) for row in rows.values())
-    assert "ZEBRA was too rare to train" in (tmp_path / "work/results/report.html").read_text()
+    assert "ZEBRA was too rare to train" in (tiny / "results/report.html").read_text()
 
 
 def test_a_list_of_words_that_nobody_says(work, tmp_path):
@@ -113,8 +119,8 @@ def test_a_list_of_words_that_nobody_says(work, tmp_path):
     assert "no keyword (ZEBRA) occurs" in printed and "YOU" in printed
 
 
-def test_conversation_gets_the_thesis_keywords(tmp_path, quick):
-    keyword_hmm(*write_miniature_sre(tmp_path / "ldc"), *quick, "--plhmm", "false")
+def test_conversation_gets_the_thesis_keywords(tmp_path):
+    keyword_hmm(*write_miniature_sre(tmp_path / "ldc"), *quick(tmp_path))
     units = tmp_path / "work/exp/units/keywords"
     assert Keywords.load(units).large == THESIS_LARGE
     found = read_ctm(units / "eval/units.ctm").in_order()

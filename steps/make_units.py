@@ -17,7 +17,7 @@ from spkrsel.pipeline.inputs import SetsDir
 from spkrsel.pipeline.step import Input, Run, run_step
 from spkrsel.store.features import Features
 from spkrsel.store.units import ALL_SPEECH, Units, mask_as_ctm, write_units
-from spkrsel.units.ngrams import count_tokens, find
+from spkrsel.units.ngrams import as_spelt, count_tokens, find
 
 MAX_UNITS = 1000
 
@@ -49,9 +49,7 @@ def main(
     )
     names = [*counts][: options.count]
     if list:
-        names = [
-            *dict.fromkeys(name if name in counts else name.upper() for name in read_names(list))
-        ]
+        names = [*dict.fromkeys(as_spelt(name, counts) for name in read_names(list))]
     if not 0 < len(names) <= MAX_UNITS:
         raise InputError(
             f"{list or alignments} gives {len(names)} units; 1 to {MAX_UNITS} are allowed."

@@ -7,6 +7,8 @@ option corpus_dir "" "where that corpus is (for sre, the site file); LibriSpeech
 option alignments "" "existing CTMs or TextGrids for the corpus"
 option data "" "your own data dirs instead: DIR/{background,dev,eval}, or one to split by speaker"
 option trials "" "a trial list for --corpus folder, as VoxCeleb or Kaldi writes it"
+option aligner_model "" "a PocketSphinx acoustic model, to align another language than English"
+option dictionary "" "pronunciations for the aligner"
 option sessions "" "what a recording session is: 'recording', or a pattern over utterance ids"
 option side_seconds "" "join a session's clips into sides of this length"
 option gender "" "train and score on one gender alone, m or f"

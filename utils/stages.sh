@@ -8,7 +8,11 @@ compute_features() {
 
 # align_corpus KIND: writes $exp/alignments/SET/KIND.ctm. KIND is phones, words or phones,words.
 align_corpus() {
-  fan_out steps/align.py --sets background,dev,eval "$exp/corpus/{set}" "$exp/alignments/{set}"
+  local settings
+  settings=$(conf align.conf)
+  [[ -f $settings ]] || settings=""
+  fan_out steps/align.py --config "$settings" --kinds "$1" --model "$aligner_model" --dictionary "$dictionary" \
+    --sets background,dev,eval "$exp/corpus/{set}" "$exp/alignments/{set}"
 }
 
 # has_alignments KIND: whether every set has them.

@@ -1,6 +1,6 @@
 """The GMM-SVM recogniser: supervectors of one unit, or of several joined, with NAP."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -61,31 +61,43 @@ def _needs_dev(background: Protocol, options: GmmSvmOptions) -> bool:
     )
 
 
-def gmm_svm_scores(
-    sets: dict[str, ScoredSet], options: GmmSvmOptions, names: Sequence[str]
+def supervector_scores(
+    protocols: dict[str, Protocol], options: GmmSvmOptions, vectors_of: Callable[[str], FloatArray]
 ) -> dict[str, FloatArray]:
-    """Scores of dev and eval on the joined supervectors of these units. NaN if a side has none."""
-
-    def vectors_of(name: str) -> FloatArray:
-        return joined_supervectors(sets[name], names, options.relevance_factor, options.budget)
+    """Scores of dev and eval, given each set's vectors by name. A vector of zeros gives NaN."""
 
     def covered(name: str, vectors: FloatArray, scores: FloatArray) -> FloatArray:
         return np.where(
-            sets[name].protocol.covered(np.count_nonzero(vectors, axis=1) > 0), scores, np.nan
+            protocols[name].covered(np.count_nonzero(vectors, axis=1) > 0), scores, np.nan
         )
 
     back_end = partial(nap_svm_scores, options)
-    training = Sides.of(vectors_of("background"), sets["background"].protocol).capped(
+    training = Sides.of(vectors_of("background"), protocols["background"]).capped(
         options.max_negatives
     )
-    vectors, protocol = vectors_of("dev"), sets["dev"].protocol
-    if _needs_dev(sets["background"].protocol, options):
-        dev = covered("dev", vectors, score_dev_in_folds(back_end, training, vectors, protocol))
-        training = (training + Sides.of(vectors, protocol)).capped(options.max_negatives)
+    vectors = vectors_of("dev")
+    if _needs_dev(protocols["background"], options):
+        dev = covered(
+            "dev", vectors, score_dev_in_folds(back_end, training, vectors, protocols["dev"])
+        )
+        training = (training + Sides.of(vectors, protocols["dev"])).capped(options.max_negatives)
     else:
-        dev = covered("dev", vectors, back_end(training, vectors, protocol))
+        dev = covered("dev", vectors, back_end(training, vectors, protocols["dev"]))
     vectors = vectors_of("eval")
     return {
         "dev": dev,
-        "eval": covered("eval", vectors, back_end(training, vectors, sets["eval"].protocol)),
+        "eval": covered("eval", vectors, back_end(training, vectors, protocols["eval"])),
     }
+
+
+def gmm_svm_scores(
+    sets: dict[str, ScoredSet], options: GmmSvmOptions, names: Sequence[str]
+) -> dict[str, FloatArray]:
+    """`supervector_scores` on the joined supervectors of these units."""
+    return supervector_scores(
+        {name: own.protocol for name, own in sets.items()},
+        options,
+        lambda name: joined_supervectors(
+            sets[name], names, options.relevance_factor, options.budget
+        ),
+    )

@@ -1,7 +1,7 @@
 """Runs of consecutive phones or words, named like YOU_KNOW."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -38,6 +38,15 @@ def find(ctm: Ctm, names: Sequence[str]) -> Ctm:
     orders = {1 if name in tokens else name.count(JOINER) + 1 for name in names}
     found = (ngrams(ctm, order) for order in sorted(orders))
     return Ctm.join([part.select(part.tokens.positions(names) >= 0) for part in found])
+
+
+def as_spelt(name: str, tokens: Container[str]) -> str:
+    """A name as a user typed it, in upper case unless the corpus has it as it is."""
+    return (
+        name
+        if name in tokens or all(part in tokens for part in name.split(JOINER))
+        else name.upper()
+    )
 
 
 def count_tokens(ctms: Sequence[Ctm]) -> dict[str, int]:

@@ -1,0 +1,1 @@
+"""Making alignments with PocketSphinx, from a transcript or from the audio alone."""

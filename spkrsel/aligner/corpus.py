@@ -48,7 +48,7 @@ def align_samples(
 def _align_batch(
     make_sphinx: Callable[[], Sphinx], kinds: Sequence[str], batch: list[tuple[Clip, str]]
 ) -> Aligned:
-    sphinx = make_sphinx()  # a decoder remembers noise, which must not pass from task to task
+    sphinx = make_sphinx()  # decoders cannot be sent to a job
     intervals: dict[str, list[Interval]] = {"phones": [], "words": []}
     failed = {}
     for (clip, text), samples in zip(

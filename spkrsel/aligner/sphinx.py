@@ -134,6 +134,7 @@ class Sphinx:
         """The decoder that got through all the words."""
         for name in ("_aligner", "_patient_aligner"):
             decoder = getattr(self, name)
+            decoder.reinit_feat()  # or the noise of the last utterance would affect this one
             for word in words:
                 if not decoder.lookup_word(word):
                     if not (phones := self.pronounce(word)):
@@ -204,6 +205,7 @@ class Sphinx:
             )
         decoder = self._phone_recogniser if kind == "phones" else self._word_recogniser
         hop, spans = self.rate // FRAMES_PER_SECOND, []
+        decoder.reinit_feat()
         for first, last in pairwise([*quiet_cuts(samples, hop), len(samples)]):
             if np.abs(piece := samples[first * hop : last * hop]).max(initial=0) >= 1:
                 search(decoder, piece)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from spkrsel.data.datadir import SCORED_SETS
+from spkrsel.errors import InputError
 from spkrsel.formats.text import write_json
 from spkrsel.ngrams.designs import bigram_designs, screen_bigram, word_designs
 from spkrsel.ngrams.systems import NgramOptions, Scorer
@@ -28,8 +29,14 @@ def main(
     screened = dict(zip(chosen.bigrams, found, strict=True))
     write_json(run.out / "bigrams.json", screened)
     designs = word_designs(lattice, best, chosen.words) | bigram_designs(best, screened, options)
+    sizes = {name: scorer.vocabulary(design).size for name, design in designs.items()}
+    if not sizes["wc"]:
+        raise InputError(
+            f"No phone N-gram of these words has a count above {options.threshold:g} in the "
+            "background. Lower --threshold in conf/ngrams.conf, or take more frequent words."
+        )
     results = run.map("Systems", scorer.scores, list(designs.values()))
-    facts = [{"units": d.units, "features": scorer.vocabulary(d).size} for d in designs.values()]
+    facts = [{"units": design.units, "features": sizes[name]} for name, design in designs.items()]
     for name in SCORED_SETS:
         scores = (result[name] for result in results)
         write_unit_scores(run.out / name, zip(designs, scores, facts, strict=True))

@@ -161,7 +161,10 @@ def test_a_list_of_absent_words_is_refused(demo, tmp_path):
 
 def test_the_miniature_sre_is_decoded_and_uses_the_papers_words(tmp_path):
     options = write_miniature_sre(tmp_path / "ldc", seconds=10)
-    options += ["--conf-dir", write_files(tmp_path / "conf", **QUICK), "--acoustic-scales", "0.1"]
+    conf = write_files(
+        tmp_path / "conf", decoder__conf="--frame-step=4\n--lattice-beam=1e-8\n", **QUICK
+    )
+    options += ["--conf-dir", conf, "--acoustic-scales", "0.1"]
     run_recipe(RECIPE, *options, "--work-dir", tmp_path / "work")
     words = {row["unit"] for row in read_tsv(tmp_path / "work/results/units.tsv")}
     assert "PEOPLE" in words

@@ -47,7 +47,7 @@ def _session_rates(
 def find_habits(
     counts: dict[str, Counts], protocols: dict[str, Protocol], words: Sequence[str]
 ) -> list[dict[str, Any]]:
-    """Each word's most consistent common N-gram on dev, best first, checked on eval."""
+    """Each word's most consistent common N-gram on dev, surest first, checked on eval."""
     dev, rows = counts["dev"], []
     for word in words:
         common = dev.matrix(word).sum(axis=0) > _LEAST_RATE * dev.occurrences(word).sum()
@@ -59,5 +59,7 @@ def find_habits(
             best = int(np.argmax(found["consistency_dev"]))
             low, high = np.percentile(rates["dev"][0][:, best], [10, 90])
             row = {"word": word, "phones": names[ngrams[best]], "rate_low": low, "rate_high": high}
+            row["speakers"] = np.count_nonzero(np.bincount(rates["dev"][1]) > 1)
             rows.append(row | {name: values[best] for name, values in found.items()})
-    return sorted(rows, key=lambda row: -row["consistency_dev"])
+    # The best of many N-grams is high by chance alone, and the more so with few speakers.
+    return sorted(rows, key=lambda row: 3 / np.sqrt(row["speakers"]) - row["consistency_dev"])

@@ -94,7 +94,8 @@ def add_claims(page: Page, results: Results) -> None:
         if first in results and second in results:
             difference = results.difference(first, second)
             ours = " against ".join(f"{results.eer(name).value:.1f}%" for name in (first, second))
-            ours, outcome = f"{ours}; difference {difference:.1f}", verdict(difference)
+            outcome = verdict(difference) if difference.value else "no difference"
+            ours += f"; difference {difference:.1f}"
         claims.append((claim, theirs, ours, outcome))
     page.claims(claims)
 
@@ -167,6 +168,7 @@ def add_habits(page: Page, habits: list[dict[str, Any]]) -> None:
                 "Per occurrence, 10th to 90th percentile of sessions": (
                     f"{row['rate_low']:.2f} to {row['rate_high']:.2f}"
                 ),
+                "Speakers": row["speakers"],
                 "Consistency on dev": row["consistency_dev"],
                 "On eval": row["consistency_eval"],
             }

@@ -31,7 +31,7 @@ class Enrolment:
     def title(self) -> str:
         counts = self.protocols["eval"].enrolment.counts
         if counts.min() < counts.max():
-            return f"{counts.min()} to {counts.max()} sides"
+            return f"up to {counts.max()} sides ({counts.mean():.1f} on average)"
         return "one side" if counts.max() == 1 else f"{counts.max()} sides"
 
     def scores(self, exp: Path, system: str) -> Path:

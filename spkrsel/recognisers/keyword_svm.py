@@ -4,7 +4,7 @@ A keyword that a side never says keeps the background's means, which are zeros i
 supervector, except for what it borrows from other keywords.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,10 +18,10 @@ from spkrsel.models.gmm import supervectors
 from spkrsel.models.sharing import fold_vectors
 from spkrsel.options import option
 from spkrsel.pipeline.jobs import Jobs, Results
-from spkrsel.recognisers.gmm_svm import GmmSvmOptions, _needs_dev, nap_svm_scores
+from spkrsel.recognisers.gmm_svm import GmmSvmOptions, supervector_scores
 from spkrsel.recognisers.keyword_sets import KeywordGroup, KeywordSets, one_side_each
 from spkrsel.recognisers.svm import svm_scores
-from spkrsel.recognisers.vectors import Sides, score_dev_in_folds
+from spkrsel.recognisers.vectors import Sides
 from spkrsel.store.hmms import Aligned
 
 
@@ -71,25 +71,6 @@ def score_singles(
     """Each keyword's scores by set. Sides without the keyword take no part."""
     score = partial(_score_single, given, plain(options))
     return jobs.map("Keyword SVMs", score, list(given.singles().values()))
-
-
-def supervector_scores(
-    protocols: dict[str, Protocol], options: GmmSvmOptions, vectors_of: Callable[[str], FloatArray]
-) -> dict[str, FloatArray]:
-    back_end, scores = partial(nap_svm_scores, options), {}
-    training = Sides.of(vectors_of("background"), protocols["background"])
-    for name in SCORED_SETS:
-        vectors, protocol = vectors_of(name), protocols[name]
-        training = training.capped(options.max_negatives)
-        if name == "dev" and _needs_dev(protocols["background"], options):
-            own = score_dev_in_folds(back_end, training, vectors, protocol)
-            training += Sides.of(vectors, protocol)
-        else:
-            own = back_end(training, vectors, protocol)
-        scores[name] = np.where(
-            protocol.covered(np.count_nonzero(vectors, axis=1) > 0), own, np.nan
-        )
-    return scores
 
 
 def _score_joined(

@@ -59,7 +59,8 @@ def answer(results: Results, table: KeywordTable) -> list[str]:
         f"{results.eer('gmm').value:.1f}%."
     )
     if common := table.common(table.enrolments[0]):
-        lines.append(f"The best single keywords on eval are {', '.join(common[:5])}.")
+        best = ", ".join(common[:5])
+        lines.append(f"Where both sides say them, the best single keywords on eval are {best}.")
     return lines
 
 

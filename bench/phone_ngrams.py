@@ -32,7 +32,7 @@ def _ours(background: Any, enrolled: Any, tests: Any) -> FloatArray:
 
 
 def _theirs(background: Any, enrolled: Any, tests: Any) -> FloatArray:
-    """liblinear is far faster than SVC here. It penalises the bias, which shifts scores by 0.003."""
+    """liblinear is far faster than SVC here. Its penalty on the bias shifts scores slightly."""
     labels = np.arange(BACKGROUND + ENROLMENT) >= BACKGROUND
     background, enrolled = background.astype(np.float64), enrolled.astype(np.float64)
     scores = []

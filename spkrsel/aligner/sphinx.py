@@ -1,6 +1,5 @@
 """Forced alignment and recognition. Times are in frames of 10 ms, from the start of the audio."""
 
-import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -113,10 +112,9 @@ class Sphinx:
 
     @cached_property
     def _phone_recogniser(self) -> Any:
-        from spkrsel.lattices.decoder import DecoderOptions, _decoder
+        from spkrsel.lattices.decoder import DecoderOptions, phone_decoder
 
-        with tempfile.TemporaryDirectory() as scratch:
-            return _decoder(DecoderOptions(frame_step=self.options.frame_step), Path(scratch))
+        return phone_decoder(DecoderOptions(frame_step=self.options.frame_step))
 
     @cached_property
     def rate(self) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from spkrsel.aligner.sphinx import quiet_cuts, search
 from spkrsel.arrays import FloatArray
 from spkrsel.data.clips import Clip, read_clips
 from spkrsel.formats.ctm import SILENCE
@@ -22,9 +23,6 @@ _PHONE_NAMES = """AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N N
 PHONES = sorted([*_PHONE_NAMES.split(), SILENCE])
 _RATE = 16000
 _HOP = _RATE // FRAMES_PER_SECOND
-# PocketSphinx builds a lattice in more than linear time, so long audio is decoded in pieces.
-_PIECE_FRAMES = 4000
-_PAUSE_FRAMES = 20
 
 
 @dataclass(frozen=True)
@@ -35,33 +33,22 @@ class DecoderOptions:
     frame_step: int = option(2, "search all Gaussians once in this many frames", least=1, most=4)
 
 
-def _decoder(options: DecoderOptions, scratch: Path) -> Any:
+def phone_decoder(options: DecoderOptions) -> Any:
     import pocketsphinx
 
-    write_lines(scratch / "phones.dict", (f"{p} {p}" for p in PHONES if p != SILENCE))
-    return pocketsphinx.Decoder(
-        lm=pocketsphinx.get_model_path("en-us/en-us-phone.lm.bin"),
-        dict=str(scratch / "phones.dict"),
-        lw=options.language_weight,
-        ds=options.frame_step,
-        fwdflat=False,
-        bestpath=False,
-        loglevel="FATAL",
-        **dict.fromkeys(("beam", "pbeam", "lpbeam"), options.beam),
-        **dict.fromkeys(("wbeam", "lponlybeam"), options.lattice_beam),
-    )
-
-
-def _cuts(samples: FloatArray) -> list[int]:
-    """The frame at which each piece starts: the quietest place in the later half of the last."""
-    frames = samples[: len(samples) // _HOP * _HOP].reshape(-1, _HOP)
-    cuts = [0]
-    while len(frames) - cuts[-1] > _PIECE_FRAMES:
-        first = cuts[-1] + _PIECE_FRAMES // 2
-        energy = frames[first : cuts[-1] + _PIECE_FRAMES].var(axis=1)
-        quietest = np.convolve(energy, np.ones(_PAUSE_FRAMES), "valid").argmin()
-        cuts.append(first + int(quietest) + _PAUSE_FRAMES // 2)
-    return cuts
+    with tempfile.NamedTemporaryFile() as dictionary:
+        write_lines(Path(dictionary.name), (f"{p} {p}" for p in PHONES if p != SILENCE))
+        return pocketsphinx.Decoder(
+            lm=pocketsphinx.get_model_path("en-us/en-us-phone.lm.bin"),
+            dict=dictionary.name,
+            lw=options.language_weight,
+            ds=options.frame_step,
+            fwdflat=False,
+            bestpath=False,
+            loglevel="FATAL",
+            **dict.fromkeys(("beam", "pbeam", "lpbeam"), options.beam),
+            **dict.fromkeys(("wbeam", "lponlybeam"), options.lattice_beam),
+        )
 
 
 def _from_own_slf(text: str, name: str) -> Lattice:
@@ -80,11 +67,8 @@ def _from_own_slf(text: str, name: str) -> Lattice:
 
 
 def _decode(decoder: Any, samples: FloatArray, scratch: Path, name: str) -> Lattice:
-    pcm = np.clip(samples.round(), -32768, 32767).astype(np.int16)
-    if pcm.any():
-        decoder.start_utt()
-        decoder.process_raw(pcm.tobytes(), full_utt=True)
-        decoder.end_utt()
+    if samples.round().any():
+        search(decoder, samples)
         if (found := decoder.get_lattice()) is not None:
             found.write_htk(str(scratch / "lattice.slf"))
             text = (scratch / "lattice.slf").read_text("utf-8")
@@ -97,9 +81,9 @@ def decode_clips(options: DecoderOptions, clips: list[Clip]) -> list[Packed]:
     """A clip in which no phone is found gets one arc of silence."""
     packed = []
     with tempfile.TemporaryDirectory() as folder:
-        decoder = _decoder(options, Path(folder))
+        decoder = phone_decoder(options)
         for clip, samples in zip(clips, read_clips(clips, _RATE), strict=True):
-            cuts = _cuts(samples)
+            cuts = quiet_cuts(samples, _HOP)  # building a lattice takes more than linear time
             name = f"The lattice of {clip.utterance}"
             pieces = [
                 _decode(decoder, samples[first * _HOP : last * _HOP], Path(folder), name)

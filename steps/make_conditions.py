@@ -14,7 +14,7 @@ from spkrsel.data.corpus import CorpusInfo
 from spkrsel.data.datadir import SCORED_SETS, SETS, read_tables, write_data_dir
 from spkrsel.errors import InputError
 from spkrsel.noise.conditions import CONDITIONS, PAIRINGS, SETTING_FILE, condition_rows
-from spkrsel.noise.simulate import SimulationOptions, describe, simulate_set
+from spkrsel.noise.simulate import SimulationOptions, describe, simulate_set, within_cap
 from spkrsel.noise.sources import load_noises
 from spkrsel.pipeline.fingerprint import tree
 from spkrsel.pipeline.inputs import DataDirs
@@ -38,12 +38,13 @@ def main(
     else:
         noises = load_noises(noise_dir, noise_table)
         notes = describe(noises, options)
-        sets = {
-            name: simulate_set(
-                run, own, noises, options, run.out / "wav" / name, run.final / "wav" / name
-            )
-            for name, own in sets.items()
-        }
+        for name, whole in sets.items():
+            own, wav = within_cap(whole, options), Path("wav", name)
+            if own is not whole:
+                notes.append(f"{name} is cut to {len(own.speakers)} speakers by --max-hours.")
+                if own.trials is not None and len(np.unique(own.trials.is_target)) < 2:
+                    raise InputError(f"{notes[-1]} That leaves too few trials: raise it.")
+            sets[name] = simulate_set(run, own, noises, options, run.out / wav, run.final / wav)
     rows = {name: condition_rows(sets[name]) for name in SCORED_SETS}
     usable = [c for c in CONDITIONS if all(c in own for own in rows.values())]
     if not usable:

@@ -82,19 +82,19 @@ def _recording(record: Record, folder: Path) -> Recording:
 
 
 def read_recordings(table: Path) -> dict[Recording, int]:
-    """Each recording with its line. A row may repeat, as when it serves two conditions."""
+    """Each recording with its line. A file may be listed again for another condition."""
     recordings: dict[Recording, int] = {}
     seen: dict[tuple[str, str], tuple[str, int]] = {}
     for record in read_spreadsheet(table, COLUMNS, _ALIASES):
         row, line = _recording(record, table.absolute().parent), int(record[0].rpartition(":")[2])
         facts = {
             (row.audio, "speaker"): row.speaker,
-            (row.audio, "role"): row.role,
             (row.audio, "setting"): row.setting,
             (row.audio, "session"): row.session,
             (row.speaker.lower(), "spelling"): row.speaker,
             (row.speaker, "gender"): row.gender,
             (row.speaker, "set"): "background" if row.role == "background" else row.set,
+            (row.speaker, "use"): "background" if "background" in (row.role, row.set) else "trials",
         }
         for (owner, fact), value in facts.items():
             earlier, first = seen.setdefault((owner, fact), (value, line)) if value else ("", 0)
@@ -102,7 +102,7 @@ def read_recordings(table: Path) -> dict[Recording, int]:
                 raise InputError(
                     f"{record[0]}: {owner} has the {fact} {value}, but {earlier} on line {first}."
                 )
-        if seen.setdefault((row.audio, "line"), ("", line))[1] == line:
+        if seen.setdefault((row.audio, row.role), ("", line))[1] == line:
             recordings[row] = line
     if not recordings:
         raise InputError(f"{table} has a header, but no rows.")
@@ -163,9 +163,10 @@ def read_rossi(table: Path) -> tuple[dict[str, DataDir], CorpusInfo]:
     info = CorpusInfo("ROSSI")
     ordered = sorted(lines, key=lambda row: (row.speaker, row.role, row.setting, row.audio))
     rows = {f"{row.speaker}-{number:06d}-{row.role}": row for number, row in enumerate(ordered)}
+    first_use = {row.audio: utterance for utterance, row in reversed(rows.items())}
     tables = {
         "utt2spk": {utterance: row.speaker for utterance, row in rows.items()},
-        "utt2session": {utterance: row.session or utterance for utterance, row in rows.items()},
+        "utt2session": {u: row.session or first_use[row.audio] for u, row in rows.items()},
         SETTING_FILE: {utterance: row.setting for utterance, row in rows.items()},
         "spk2gender": {row.speaker: row.gender for row in ordered if row.gender},
         "wav.scp": {utterance: row.audio for utterance, row in rows.items()},

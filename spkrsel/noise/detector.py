@@ -10,9 +10,9 @@ from spkrsel.options import option
 
 _NOISE_PERCENTILE, _NOISE_FRAMES = 15, 9
 _EVIDENCE_FRAMES = 3
-# Steady noise alone spreads the evidence over less than a third of this.
+# Keeps the threshold above the evidence that steady noise alone gives.
 _LEAST_RANGE = 1.5
-# A mean log mel energy below this is digital silence, or a codec's idle pattern.
+# A mean log mel energy below this is digital silence.
 _AUDIBLE = 0.0
 
 

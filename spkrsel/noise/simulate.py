@@ -11,6 +11,7 @@ import numpy as np
 from spkrsel.arrays import IntArray, bounds_of, seeded
 from spkrsel.data import edit
 from spkrsel.data.clips import Clip, clip_batches, read_clips, side_utterances
+from spkrsel.data.corpus import MIN_SCORED_SPEAKERS
 from spkrsel.data.datadir import DataDir, invert
 from spkrsel.data.validate import per_side, sides_of
 from spkrsel.formats.columns import Labels
@@ -32,6 +33,7 @@ class SimulationOptions:
     vehicle_snr: float = option(5.0, "dB in a vehicle", least=-20, most=100)
     roadside_snr: float = option(10.0, "dB by a road", least=-20, most=100)
     impostor_sides: int = option(4, "test sides of each speaker who is not enrolled", least=1)
+    max_hours: float = option(12.0, "a set with more audio gives only some speakers", least=0.01)
     seed: int = option(0, "decides who is enrolled, and which noise each call gets")
 
     def snr(self, place: str) -> float:
@@ -44,6 +46,15 @@ class Call(NamedTuple):
 
     def name(self, clean: str) -> str:
         return f"{clean}-{self.role}-{self.setting}"
+
+
+def within_cap(data: DataDir, options: SimulationOptions) -> DataDir:
+    """Speakers drawn until they reach --max-hours, since simulation multiplies their audio."""
+    utterances = invert(data["utt2spk"])
+    speakers = sorted(utterances, key=lambda name: seeded(options.seed, "cap", name).random())
+    hours = np.cumsum([sum(map(data.seconds, utterances[name])) for name in speakers]) / 3600
+    count = max(int(hours.searchsorted(options.max_hours)) + 1, 2 * MIN_SCORED_SPEAKERS)
+    return edit.of_speakers(data, speakers[:count]) if count < len(speakers) else data
 
 
 def open_set_trials(data: DataDir, options: SimulationOptions) -> Trials:

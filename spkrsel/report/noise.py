@@ -76,12 +76,8 @@ def add_claims(page: Page, table: NoiseTable) -> None:
 
     claims = [claim("Kurtosis lowers the mean EER", thesis(*table.conditions), "kurtosis", "none")]
     for name in table.conditions:
-        if THESIS[name][1] < THESIS[name][0]:
-            claims.append(claim(f"It helps in {name}", thesis(name), "kurtosis", "none", name))
-        else:
-            row = claim(f"It does no harm in {name}", thesis(name), "kurtosis", "none", name)
-            harms = table.difference("kurtosis", "none", name).low > 0
-            claims.append((*row[:3], "did not hold" if harms else "held, within noise"))
+        effect = "helps" if THESIS[name][1] < THESIS[name][0] else "does no harm"
+        claims.append(claim(f"It {effect} in {name}", thesis(name), "kurtosis", "none", name))
     claims += [
         claim("Kurtosis beats dropping frames at random", "no control", "kurtosis", "random"),
         claim("Nasality may do better than kurtosis", "not tried", "nasality", "kurtosis"),

@@ -67,6 +67,8 @@ def sweep(rows: list[dict[str, Any]]) -> "Figure":
             (by_share, "share", [row for row in own if row["window"] == own[0]["window"]]),
             (by_window, "window", [row for row in own if row["share"] == own[-1]["share"]]),
         ):
+            if axes is by_window and method == "random":
+                continue
             points = np.array(sorted((row[varied], row["eer"]) for row in line)).T
             label = method if axes is by_share else None
             axes.plot(*points, "o-", color=_COLOUR[method], markersize=4, label=label)
@@ -74,5 +76,8 @@ def sweep(rows: list[dict[str, Any]]) -> "Figure":
         axes.axhline(rows[0]["eer"], color="black", linestyle=":", linewidth=0.8)
     by_share.set(xlabel="Share dropped", ylabel="Mean EER on dev (%)")
     by_window.set(xlabel="Window (frames)", xscale="log")
+    windows = sorted({row["window"] for row in rows})
+    by_window.set_xticks(windows, map(str, windows))
+    by_window.minorticks_off()
     figure.legend(ncols=len(METHODS), loc="outside upper center")
     return figure

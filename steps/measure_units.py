@@ -8,10 +8,10 @@ import numpy as np
 from spkrsel.arrays import FloatArray, IntArray, batches
 from spkrsel.measures.catalogue import MEASURES, MeasureOptions, UnitSample, measure
 from spkrsel.measures.redundancy import (
+    error_kept,
     mean_correlation,
     mean_information,
     pairwise,
-    score_correlation,
 )
 from spkrsel.measures.relevance import quick_scores
 from spkrsel.pipeline.inputs import FeaturesDir, ModelsDir, ProtocolDir, UnitsDir
@@ -62,7 +62,7 @@ def main(
     redundancy = {
         "pearson": pairwise(means, mean_correlation),
         "mi": pairwise(means, mean_information),
-        "scores": score_correlation(np.array(scores), given.protocol.key.is_target[trials]),
+        "scores": error_kept(np.array(scores), given.protocol.key.is_target[trials]),
     }
     Measures(names, values, redundancy).save(run.out)
     ranking = np.argsort(-values["relevance"], kind="stable")

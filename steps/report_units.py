@@ -12,7 +12,7 @@ from spkrsel.formats.tsv import write_tsv
 from spkrsel.options import option
 from spkrsel.pipeline.inputs import DataDirs, ExpDir
 from spkrsel.pipeline.step import Run, run_step
-from spkrsel.report import measure_studies, phone_units
+from spkrsel.report import applications, measure_studies, phone_units
 from spkrsel.report.chapter3_claims import claims
 from spkrsel.report.page import Page
 from spkrsel.report.results import Results
@@ -22,17 +22,32 @@ from spkrsel.store.measures import Measures
 from spkrsel.store.models import read_skipped
 from spkrsel.store.systems import read_systems
 
+COMPARER = "../models/comparer/systems"
+
 
 @dataclass(frozen=True)
 class ReportOptions:
     parts: tuple[str, ...] = option(
-        (), "optional parts that this run has", choices=("words", "multi")
+        (), "optional parts that this run has", choices=("words", "multi", "phrases", "embedding")
     )
 
 
 def collect_systems(run: Run, data: Path, exp: Path, parts: tuple[str, ...]) -> Results:
     results = Results(run.out, run.final.name)
-    groups = [(data, "trials", ["selected", "norm", "svm", "best", *({"words"} & {*parts})])]
+    groups = [
+        (
+            data,
+            "trials",
+            [
+                "selected",
+                "norm",
+                "svm",
+                "best",
+                *sorted({"words", "embedding"} & {*parts}),
+                COMPARER,
+            ],
+        )
+    ]
     if "multi" in parts:
         groups.append((exp / "data_multi", "trials_multi", ["multi_speech", "multi"]))
     for folder, trials, names in groups:
@@ -51,6 +66,29 @@ def unit_tables(path: Path, exp: Path, units: str, measures: str) -> dict[str, U
     }
     write_unit_tables(path, list(tables.values()))
     return tables
+
+
+def add_applications(
+    page: Page,
+    out: Path,
+    data: Path,
+    exp: Path,
+    results: Results,
+    units: UnitTable,
+    parts: tuple[str, ...],
+) -> None:
+    llrs = {
+        system.name: system.scores["eval"] for system in read_systems(exp / "systems" / COMPARER)
+    }
+    applications.add_calibration(page, results, llrs, Protocol.read(data / "eval").key.is_target)
+    if "phrases" in parts and (rows := read_json(exp / "models/phrases/validation.json")):
+        write_tsv(out / "phrases.tsv", rows)
+        applications.add_phrases(page, rows)
+    if "embedding" in parts:
+        write_tsv(
+            out / "embedding_units.tsv", rows := read_json(exp / "systems/embedding/units.json")
+        )
+        applications.add_embeddings(page, results, rows, units)
 
 
 def main(run: Run, data: DataDirs, exp: ExpDir, options: ReportOptions) -> None:
@@ -90,6 +128,7 @@ def main(run: Run, data: DataDirs, exp: ExpDir, options: ReportOptions) -> None:
     phone_units.add_genders(page, results, units["eval"], size)
     if words:
         phone_units.add_words(page, results, words)
+    add_applications(page, run.out, data, exp, results, units["eval"], options.parts)
     page.data_section(corpus)
     page.save(run.out / "report.html")
     run.say("\n".join(filter(None, [page.warning, *answer])))

@@ -46,6 +46,12 @@ _stop() {
 
 start_recipe() {
   local name other
+  if [[ -f $recipe/conf/run.conf ]]; then # the settings of a packed run, with its lists beside them
+    _read_config "$recipe/conf/run.conf"
+    for name in "${option_names[@]}"; do
+      [[ ${!name} != conf/* ]] || printf -v "$name" %s "$recipe/${!name}"
+    done
+  fi
   parse_options "$@"
   for name in stage stop_stage nj; do
     [[ ${!name} =~ ^(0|[1-9][0-9]*)?$ ]] || die "--${name//_/-} needs a whole number, not '${!name}'."

@@ -4,7 +4,13 @@
 . "$(dirname "$0")/utils/recipe.sh"
 option unit_list "" "file of the units to study (default: the most frequent)"
 option unit_kind phones "what the units are: phones or words"
+option backend gmm "gmm, or embedding to study a neural speaker embedding as well"
+option extractor resemblyzer "resemblyzer, or external to export audio for another toolkit"
+option embeddings "" "that toolkit's vectors: an ark, or a folder of them"
 start_recipe "$@"
+one_of backend gmm embedding
+one_of extractor resemblyzer external
+[[ $backend == embedding || $extractor$embeddings == resemblyzer ]] || die "--extractor and --embeddings need --backend embedding."
 one_of unit_kind phones words
 parts=""
 
@@ -82,6 +88,30 @@ if stage 5 "Select units and fuse them"; then
     score_units equal_data.conf words words words_equal
     score_units gmm.conf words words words
     fuse_scores words words --name all_words
+    words=(--words "$exp/units/words" --word-ubms "$exp/ubm/words")
+  fi
+
+  heading "Calibrate for spkrsel compare and spkrsel phrases"
+  fan_out steps/train_comparer.py --config "$(conf mfcc.conf)" --kind "$unit_kind" \
+    "$data" "$exp/features" "$exp/units/main" "$exp/ubm/main" "$exp/models/comparer"
+  if [[ $unit_kind == phones ]]; then
+    parts+=,phrases
+    fan_out steps/rate_phones.py ${words[@]+"${words[@]}"} \
+      "$data" "$exp/features" "$exp/units/candidates" "$exp/ubm/candidates" "$exp/models/phrases"
+  fi
+
+  if [[ $backend == embedding ]]; then
+    heading "Embed each unit"
+    parts+=,embedding
+    [[ $extractor == external ]] && export=true || export=false
+    [[ -n $embeddings ]] || fan_out steps/embed_units.py --config "$(conf embedding.conf)" --export "$export" --sets dev,eval \
+      "$data/{set}" "$exp/features/{set}" "$exp/units/main/{set}" "$exp/embedding/$extractor/{set}"
+    if [[ $extractor == external && -z $embeddings ]]; then
+      echo "Embed every utterance of $exp/embedding/external/{dev,eval}, then run again with --embeddings ARK."
+      exit 0
+    fi
+    step steps/score_embeddings.py --config "$(conf embedding.conf)" "$data" "$exp/features" "$exp/units/main" \
+      "${embeddings:-$exp/embedding/resemblyzer}" "$exp/systems/svm" "$exp/systems/embedding"
   fi
 fi
 

@@ -1,11 +1,13 @@
 """Each utterance's features and speech mask, from its audio or from the data dir's own arks."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from spkrsel.arrays import BoolArray, FloatArray
-from spkrsel.data.clips import Clip, clip_of, read_clips
+from spkrsel.data.clips import Clip, clip_of, read_clips, side_batches, side_utterances
 from spkrsel.data.datadir import DataDir
 from spkrsel.data.validate import blaming
 from spkrsel.errors import InputError
@@ -13,7 +15,10 @@ from spkrsel.features.front_end import Utterance, side_features, subtract_mean
 from spkrsel.features.mfcc import MfccOptions, add_deltas
 from spkrsel.features.vad import VadOptions, detect_speech
 from spkrsel.formats.archive import read_entry
+from spkrsel.pipeline.jobs import Jobs
+from spkrsel.store.features import write_features
 
+_BATCH_SECONDS = 600
 # Features narrower than this have no deltas yet.
 _STATIC_DIMS = 36
 # Kaldi's --snip-edges=false adds two frames.
@@ -77,3 +82,19 @@ def batch_features(mfcc: MfccOptions, vad: VadOptions, sides: list[SideSources])
             own = [(f, _given_speech(e, len(f))) for (f, _), e in zip(own, side.vad, strict=True)]
         utterances += subtract_mean(own) if side.feats or side.vad else own
     return utterances
+
+
+def compute_features(
+    jobs: Jobs, out: Path, final: Path, data: DataDir, mfcc: MfccOptions, vad: VadOptions
+) -> None:
+    """Store a whole data dir's features in `out`, with scp files that point into `final`."""
+    tasks = [
+        [sources_of(data, side) for side in batch] for batch in side_batches(data, _BATCH_SECONDS)
+    ]
+    results = jobs.map("Features", partial(batch_features, mfcc, vad), tasks)
+    settings = (
+        {"given": True, "delta_order": mfcc.delta_order} if data["feats.scp"] else asdict(mfcc)
+    )
+    utterances = (utterance for batch in results for utterance in batch)
+    if not write_features(out, final, side_utterances(data), utterances, settings).any():
+        raise InputError(f"{data.name}: no speech was found in any utterance. Is the audio silent?")

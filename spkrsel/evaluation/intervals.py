@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spkrsel.arrays import FloatArray, seeded, spread
+from spkrsel.arrays import FloatArray, IntArray, seeded, spread
 from spkrsel.evaluation.key import Key
 from spkrsel.evaluation.metrics import crossing, eer
 
@@ -97,11 +97,16 @@ def pearson(x: FloatArray, y: FloatArray) -> FloatArray:
         return np.asarray((x * y).sum(-1) / np.sqrt((x * x).sum(-1) * (y * y).sum(-1)))
 
 
+def resamples(items: int) -> IntArray:
+    """Indices of bootstrap draws. Returns (replicates, items)."""
+    return seeded("correlation").integers(items, size=(REPLICATES * 4, items))
+
+
 def correlation(x: FloatArray, y: FloatArray) -> Estimate:
     """Pearson's correlation over the items that have both values, with the items resampled."""
     known = np.isfinite(x) & np.isfinite(y)
     x, y = x[known], y[known]
     if len(x) < 3:
         return estimate(float("nan"), x)
-    picks = seeded("correlation").integers(len(x), size=(REPLICATES * 4, len(x)))
+    picks = resamples(len(x))
     return estimate(float(pearson(x, y)), pearson(x[picks], y[picks]))

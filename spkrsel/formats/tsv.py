@@ -23,8 +23,12 @@ def _cell(value: object) -> str:
     return '"' + text.replace('"', '""') + '"' if '"' in text else text
 
 
-def write_tsv(path: Path, rows: Sequence[Row], first: Sequence[str] = ()) -> None:
+def tsv_lines(rows: Sequence[Row], first: Sequence[str] = ()) -> list[str]:
     """Columns `first`, then every other key of the rows. What was not measured is left empty."""
     columns = list(dict.fromkeys([*first, *(key for row in rows for key in row)]))
     lines = ("\t".join(_cell(row.get(column)) for column in columns) for row in rows)
-    write_lines(path, ["\t".join(map(_cell, columns)), *lines])
+    return ["\t".join(map(_cell, columns)), *lines]
+
+
+def write_tsv(path: Path, rows: Sequence[Row], first: Sequence[str] = ()) -> None:
+    write_lines(path, tsv_lines(rows, first))

@@ -7,7 +7,6 @@ import numpy as np
 
 from spkrsel.arrays import BoolArray, FloatArray
 from spkrsel.evaluation.intervals import pearson
-from spkrsel.models.compensation import unit_length
 
 _LEAST_SHARED = 5
 
@@ -46,12 +45,18 @@ def mean_information(one: FloatArray, other: FloatArray) -> float:
     return float(np.mean([entropy(a) + entropy(b) - entropy(a * bins + b) for a, b in pairs]))
 
 
-def score_correlation(scores: FloatArray, is_target: BoolArray) -> FloatArray:
-    """How alike two units err: the correlation of their (units, trials) scores within target and
-    within non-target trials, averaged. A NaN score counts as typical. Returns (units, units)."""
-    matrix = np.zeros((len(scores), len(scores)))
-    for own in (scores[:, is_target], scores[:, ~is_target]):
-        means = np.nansum(own, axis=1) / np.maximum((~np.isnan(own)).sum(axis=1), 1)
-        centred = unit_length(np.nan_to_num(own - means[:, None]))
-        matrix += centred @ centred.T / 2
-    return matrix - np.diag(np.diag(matrix))
+def error_kept(scores: FloatArray, is_target: BoolArray) -> FloatArray:
+    """The share of two units' mean EER that fusing them would leave, were their (units, trials)
+    scores Gaussian. A NaN score counts as 0. Returns (units, units)."""
+    from scipy.special import ndtr
+
+    scores = np.nan_to_num(scores).astype(np.float64)
+    scores /= scores.std(axis=1, keepdims=True) + 1e-12
+    kinds = scores[:, is_target], scores[:, ~is_target]
+    gaps = kinds[0].mean(axis=1) - kinds[1].mean(axis=1)
+    covariance = sum(np.atleast_2d(np.cov(own, bias=True)) for own in kinds) / 2
+    variances = np.diag(covariance)
+    spread = np.sqrt(np.maximum(variances[:, None] + variances + 2 * covariance, 1e-12))
+    fused = np.maximum(ndtr(-(gaps[:, None] + gaps) / spread / 2), 1e-12)
+    alone = np.diag(fused)  # a unit fused with itself
+    return fused / ((alone[:, None] + alone) / 2)

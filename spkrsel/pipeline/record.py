@@ -12,6 +12,8 @@ from spkrsel.pipeline.output import write_atomically
 
 # These decide how and where a run goes, but not what it finds.
 _NOT_RESULTS = ("stage", "stop_stage", "nj", "cmd", "work_dir", "share_with")
+# A folder of the same name as one of their values is a coincidence.
+_CHOICES = ("corpus", "gender", "sessions", "unit_kind", "backend", "extractor", "choose_by")
 
 
 def step_records(work_dir: Path) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -23,12 +25,20 @@ def step_records(work_dir: Path) -> Iterator[tuple[str, dict[str, Any]]]:
             folders[:] = sorted(name for name in folders if not name.startswith("."))
 
 
+def _is_path(name: str, value: str) -> bool:
+    return name not in _CHOICES and os.path.exists(value)
+
+
 def record_run(work_dir: Path, recipe: Path, options: dict[str, str]) -> None:
+    options = {name: value for name, value in options.items() if name not in _NOT_RESULTS}
     run = {
         "version": __version__,
         "recipe": recipe.name,
         "recipe_dir": str(recipe),
-        "options": {name: value for name, value in options.items() if name not in _NOT_RESULTS},
+        "options": options,
+        "paths": {
+            name: os.path.abspath(value) for name, value in options.items() if _is_path(name, value)
+        },
         "steps": {
             name: {part: record[part] for part in ("step", "options", "inputs")}
             for name, record in step_records(work_dir)

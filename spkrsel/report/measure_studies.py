@@ -15,7 +15,7 @@ Rows = list[dict[str, Any]]
 REDUNDANCIES = {
     "pearson": "Pearson's correlation of C1 and C2",
     "mi": "mutual information of C1 and C2",
-    "scores": "correlation of quick scores",
+    "scores": "error kept, predicted from quick scores",
 }
 
 
@@ -111,6 +111,13 @@ def add_pairs(page: Page, pairs: Rows) -> None:
         axes.set(xlabel=label, title=f"r = {gain_correlation(pairs, kind):.2f}")
     panels[0].set_ylabel("Gain (%)")
     page.figure(figure, "Gain against redundancy, for pairs of units on eval.")
+    on_dev = {(row["first"], row["second"]): row for row in pairs if row["set"] == "dev"}
+    crossed = [on_dev[row["first"], row["second"]] | {"gain": row["gain"]} for row in own]
+    forecasts = (f"{kind} {gain_correlation(crossed, kind, 'dev'):.2f}" for kind in REDUNDANCIES)
+    page.text(
+        "The last measure sees the same trials as the gain. The fair test is dev's redundancy "
+        f"against eval's gain: {', '.join(forecasts)}."
+    )
     page.table(own[:30], "The pairs that gain most (table 3.7)", folded=True)
 
 

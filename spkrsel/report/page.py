@@ -101,6 +101,13 @@ class Page:
             }
         )
 
+    def player(
+        self, names: Sequence[str], wavs: Sequence[bytes], rows: Sequence[Row], total: str
+    ) -> None:
+        """Two recordings, and for each row its `unit`, `llr`, and the `times` to play in each."""
+        audio = list(zip(names, (base64.b64encode(wav).decode() for wav in wavs), strict=True))
+        self.blocks.append({"kind": "player", "audio": audio, "rows": rows, "total": total})
+
     def data_section(self, corpus: CorpusInfo) -> None:
         self.section("Data and method")
         self.bullets(

@@ -38,10 +38,6 @@ def new_figure(
     return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
 
 
-def _colour(group: str) -> str:
-    return CLASS_COLOURS.get(group, COLOURS[-1])
-
-
 def ranked_units(
     rates: Mapping[str, Estimate], label: str, group_of: Callable[[str], str] = phone_class
 ) -> "Figure":
@@ -50,11 +46,16 @@ def ranked_units(
         (name for name in rates if np.isfinite(rates[name].value)), key=lambda n: rates[n].value
     )
     figure, (axes,) = new_figure(height=4 if max(map(len, names), default=0) < 8 else 5)
-    for group in dict.fromkeys(map(group_of, names)):
+    groups = list(dict.fromkeys(map(group_of, names)))
+    others = [group for group in groups if group not in CLASS_COLOURS]
+    colours = CLASS_COLOURS | dict(
+        zip(sorted(others), COLOURS[::-1] if len(others) < len(groups) else COLOURS, strict=False)
+    )
+    for group in groups:
         places = [place for place, name in enumerate(names) if group_of(name) == group]
         value, low, high = np.array([rates[names[place]] for place in places]).T
         axes.errorbar(
-            places, value, [value - low, high - value], fmt="o", color=_colour(group), label=group
+            places, value, [value - low, high - value], fmt="o", color=colours[group], label=group
         )
     axes.set_xticks(
         range(len(names)), names, rotation=90 if max(map(len, names), default=0) > 3 else 0
@@ -67,14 +68,17 @@ def ranked_units(
 
 
 def measures_against_eer(
-    names: Sequence[str], measures: Mapping[str, FloatArray], rates: FloatArray
+    names: Sequence[str],
+    measures: Mapping[str, FloatArray],
+    rates: FloatArray,
+    label: str = "EER at equal data (%)",
 ) -> "Figure":
     """A panel for each measure, with each unit's name at its point (thesis figure 3.7)."""
     columns = min(len(measures), 2)
     rows = -(-len(measures) // columns)
     figure, panels = new_figure(9, 3.4 * rows, rows, columns, sharey=True)
     for axes, (title, values) in zip(panels, measures.items(), strict=False):
-        colours = [_colour(phone_class(name)) for name in names]
+        colours = [CLASS_COLOURS[phone_class(name)] for name in names]
         axes.scatter(values, rates, s=12, c=colours)
         for name, x, y, colour in zip(names, values, rates, colours, strict=True):
             if np.isfinite(x + y):
@@ -89,7 +93,7 @@ def measures_against_eer(
                 )
         axes.set(
             xlabel=title,
-            ylabel="EER at equal data (%)",
+            ylabel=label,
             title=f"r = {correlation(values, rates):.2f}",
         )
     return figure

@@ -6,7 +6,7 @@ from typing import Any
 from spkrsel.arrays import FloatArray
 from spkrsel.data.protocol import Protocol
 from spkrsel.evaluation.intervals import Estimate, eer_replicates, estimate
-from spkrsel.evaluation.metrics import cllr, eer, error_rates, min_dcf
+from spkrsel.evaluation.metrics import cllr, eer, error_rates, min_cllr, min_dcf
 from spkrsel.formats.trials import write_scores, write_trials
 from spkrsel.formats.tsv import write_tsv
 from spkrsel.recognisers.unit_errors import eer_by_gender
@@ -49,6 +49,7 @@ class Results:
                 f"{self.name}/scores/{name}/{trials}",
             )
             self.rows[row] = dict(zip(SYSTEM_COLUMNS, values, strict=True))
+            self.rows[row] |= {"min_cllr": min_cllr(scores, is_target)}
             self.rows[row] |= eer_by_gender(scores, protocol) | system.facts
 
     def __contains__(self, system: str) -> bool:

@@ -1,0 +1,3 @@
+from spkrsel.cli import main
+
+main()

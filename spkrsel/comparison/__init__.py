@@ -1,0 +1,1 @@
+"""Using a finished run: comparing recordings, and ranking passphrases."""

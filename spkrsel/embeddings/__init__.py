@@ -1,0 +1,1 @@
+"""What each unit is worth to a neural speaker embedding."""

@@ -1,0 +1,1 @@
+"""Getting recipes and runs from one place to another."""

@@ -64,7 +64,7 @@ def main(
             f"{list or alignments}: none of {some(names)} occurs in dev's speech. "
             f"The {options.kind} there include {some(counts, 8)}."
         )
-    run.say(f"  {len(names)} {options.kind}: {some(names, 30)}")
+    run.say(f"  {len(names)} units: {some(names, 30)}")
     if absent:
         run.say(f"  not found in dev: {some(absent, 30)}")
 

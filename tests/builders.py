@@ -1,6 +1,11 @@
 """Small inputs that several tests need."""
 
-from spkrsel.data.datadir import DataDir, write_data_dir
+import shutil
+
+import numpy as np
+import soundfile
+
+from spkrsel.data.datadir import SETS, DataDir, write_data_dir
 from spkrsel.data.protocol import Protocol
 from spkrsel.data.trial_lists import ProtocolOptions, generate_trials
 
@@ -19,3 +24,22 @@ def small_protocol(folder, speakers=12, sessions=3, sides=2, **options):
     generate_trials(data, ProtocolOptions(**options))
     write_data_dir(folder, data)
     return Protocol.read(folder)
+
+
+def copy_sets(source, target):
+    """The three data dirs of a work dir's folder, as a user's own."""
+    for name in SETS:
+        shutil.copytree(source / name, target / name, ignore=shutil.ignore_patterns(".*"))
+    return target
+
+
+def edit_lines(path, change):
+    path.write_text("".join(f"{line}\n" for line in change(path.read_text().splitlines())))
+
+
+def noise_wav(path, seconds=1.0, rate=8000, channels=1, **options):
+    samples = np.random.default_rng(0).normal(0, 0.1, (round(seconds * rate), channels))
+    samples *= np.abs(np.sin(np.arange(len(samples)) * 6 / rate))[:, None]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    soundfile.write(path, samples, rate, **options)
+    return path

@@ -2,9 +2,10 @@ import importlib.util
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
-from support import run_recipe
+from support import run_recipe, run_script
 
 
 def _slurm_runs():
@@ -32,8 +33,27 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(scope="session")
-def demo_run(tmp_path_factory):
+def shared_folder(tmp_path_factory):
+    """One folder for all of pytest-xdist's workers. A recipe's lock lets just one do the work."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base
+
+
+@pytest.fixture(scope="session")
+def demo_run(shared_folder):
     """The work dir of the phone recipe on the demo. Tests only read it."""
-    work = tmp_path_factory.mktemp("demo") / "work dir"
-    run_recipe("sre_phone_units", "--work-dir", work)
-    return work
+    run_recipe("sre_phone_units", "--work-dir", shared_folder / "work dir")
+    return shared_folder / "work dir"
+
+
+@pytest.fixture(scope="session")
+def small_corpus(shared_folder):
+    """Background, dev and eval of a few synthetic speakers. Tests only read it."""
+    run_script("local/prepare_demo.py", "--speakers", 6, shared_folder / "small")
+    return shared_folder / "small"
+
+
+@pytest.fixture(scope="session")
+def speech():
+    """A folder with LibriSpeech/, alignments/ and noise/."""
+    return Path(os.environ["SPKRSEL_SPEECH"]).resolve()

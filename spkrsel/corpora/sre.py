@@ -144,7 +144,7 @@ def _read_year(
     found = _with_audio(discs, listed, info)
     sides = [side for side in found if nist.is_english_call(side.audio)]
     if len(sides) < len(found):
-        info.note(f"{year}: {len(found) - len(sides):,} sides are left out as not English calls.")
+        info.note(f"{year}: sides left out as not English calls: {len(found) - len(sides):,}.")
     return (
         _official(year, sides, nist.read_models(discs, eight), pairs, info)
         if is_official
@@ -190,7 +190,7 @@ def read_sre(
     earlier, later = sorted(years)
     shared = set(years[earlier].speakers) & set(years[later].speakers)
     years[earlier] = edit.of_speakers(years[earlier], set(years[earlier].speakers) - shared)
-    info.note(f"{len(shared):,} speakers are in both years, and are dropped from {earlier}.")
+    info.note(f"Speakers in both years, dropped from {earlier}: {len(shared):,}.")
 
     dev = years[options.dev]
     if options.background == "ldc" or (

@@ -18,6 +18,7 @@ from spkrsel.ngrams.vectors import FILLED, SHRUNK, SMOOTHED, ZEROS, VectorOption
 from spkrsel.ngrams.words import as_spelled
 
 RECIPE = "wc_phone_ngram"
+SCALES = ["--acoustic-scales", "0.05,0.1"]
 WORDS = ["A", "B", "C"]
 QUICK = {"baseline_ubm__conf": "--mixtures=8\n", "words__conf": "--count=8\n--max-bigrams=3\n"}
 
@@ -120,8 +121,8 @@ def test_words_are_found_however_they_are_spelled():
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ngrams")
-    conf = write_files(folder / "conf", **QUICK)
-    run_recipe(RECIPE, "--work-dir", folder / "work dir", "--conf-dir", conf)
+    conf = write_files(folder / "conf", demo__conf="--speakers=10\n", **QUICK)
+    run_recipe(RECIPE, "--work-dir", folder / "work dir", "--conf-dir", conf, *SCALES)
     return folder / "work dir"
 
 
@@ -131,7 +132,7 @@ def test_the_demo_finds_the_planted_habits(demo):
     assert rates["wc_smoothed"] < 10
     assert rates["wc"] < rates["wc_1best"]
     habits = read_tsv(demo / "results/pronunciations.tsv")
-    planted = [row for row in habits if set(row["phones"].split()) & set(HABITS[row["word"]])]
+    planted = [r for r in habits if set(r["phones"].split()) & set(HABITS.get(r["word"], ()))]
     assert len(planted) >= 5
     assert len(read_tsv(demo / "results/units.tsv")) == 2 * 8
     assert "Lattices beat the best path" in (demo / "results/report.html").read_text()
@@ -144,7 +145,7 @@ def test_own_data_and_kaldi_lattices_give_the_demos_tables_with_one_job(demo, tm
         text = "".join(as_kaldi(lattices[key], key) for key in lattices.numbers)
         write_files(given, phones__txt=symbol_table(lattices.phones), **{f"{name}__txt": text})
     options = ["--data", demo / "exp/corpus", "--lattices", given, "--work-dir", tmp_path / "work"]
-    options += ["--conf-dir", demo.parent / "conf", "--nj", 1]
+    options += ["--conf-dir", demo.parent / "conf", "--nj", 1, *SCALES]
     run_recipe(RECIPE, *options)
     assert tables(tmp_path / "work") == tables(demo)
     assert "done in" not in run_recipe(RECIPE, *options)

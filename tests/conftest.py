@@ -20,6 +20,7 @@ AVAILABLE = {
     "slurm": lambda: os.environ.get("SLURM_CONF") and _slurm_runs(),
     "torch": lambda: importlib.util.find_spec("torch"),
     "browser": lambda: shutil.which("chromium"),
+    "install": lambda: os.environ.get("SPKRSEL_NO_SKIPS"),
     "speech": lambda: os.environ.get("SPKRSEL_SPEECH"),
 }
 

@@ -1,7 +1,9 @@
 """Ways to run the project as its users do."""
 
 import csv
+import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -57,3 +59,38 @@ def write_files(folder, **files):
     for name, text in files.items():
         (folder / name.replace("__", ".")).write_text(text, encoding="utf-8")
     return folder
+
+
+def open_in_browser(page, scratch, action="0"):
+    """Load a copy of the page in Chromium and run `action`. Returns facts about what it shows."""
+    probe = """<script>
+    const errors = [];
+    addEventListener("error", event => errors.push(event.message ?? "load failed"), true);
+    addEventListener("load", async () => {
+      const result = await (%s);
+      const images = [...document.images].map(image => image.naturalWidth);
+      const fetched = performance.getEntriesByType("resource").map(entry => entry.name).filter(name => !name.startsWith("data:"));
+      const overflows = document.documentElement.scrollWidth > innerWidth;
+      document.body.textContent = JSON.stringify({ errors, images, fetched, overflows, result });
+    });
+    </script>"""
+    copy = scratch / "page.html"
+    copy.write_text(page.read_text().replace("<head>", "<head>" + probe % action))
+    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+    flags += [
+        "--disable-background-networking",
+        "--disable-component-update",
+        *["--no-sandbox"] * (os.geteuid() == 0),
+    ]
+    flags += [
+        f"--user-data-dir={scratch / 'profile'}",
+        "--window-size=1100,900",
+        "--virtual-time-budget=5000",
+    ]
+    dom = subprocess.run(
+        ["chromium", *flags, "--dump-dom", copy.as_uri()],
+        capture_output=True,
+        text=True,
+        timeout=120,
+    ).stdout
+    return json.loads(re.search(r"<body>(\{.*\})</body>", dom)[1])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 from builders import noise_wav
-from support import read_tsv, run, run_recipe, run_script, systems, write_files
+from support import open_in_browser, read_tsv, run, run_recipe, run_script, systems, write_files
 
 from spkrsel.comparison.phrases import PhoneRatings
 from spkrsel.comparison.recordings import Model, Recording
@@ -56,6 +56,19 @@ def test_the_command_prints_json_and_writes_a_page(demo_run, tmp_path):
     assert "synthetic demo" in spkrsel(
         "compare", "--model", demo_run, a, noise_wav(tmp_path / "other.wav"), fails=True
     )
+
+
+@pytest.mark.browser
+def test_the_pages_buttons_play_their_instance(demo_run, tmp_path):
+    a, b = files(demo_run, "e0000-r0")[0], files(demo_run, "e0000-r1")[0]
+    spkrsel("compare", "--model", demo_run, a, b, "--html", tmp_path / "a.html")
+    click = (
+        "(play = (...what) => { window.played = what }, "
+        "document.querySelector('button').click(), played)"
+    )
+    shown = open_in_browser(tmp_path / "a.html", tmp_path, click)
+    assert (shown["errors"], shown["fetched"]) == ([], [])
+    assert shown["result"] == [0, *Model(demo_run).compare(a, b).units[0].times[0][0]]
 
 
 def test_too_little_speech_gets_no_answer(demo_run, tmp_path):

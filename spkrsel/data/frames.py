@@ -52,7 +52,7 @@ def _read(entry: Entry, dimensions: int) -> FloatArray:
     return array
 
 
-def _given_speech(entry: Entry, frames: int) -> BoolArray:
+def given_speech(entry: Entry, frames: int) -> BoolArray:
     speech = _read(entry, 1) > 0.5
     if abs(len(speech) - frames) > _FRAME_SLACK:
         raise InputError(
@@ -79,7 +79,7 @@ def batch_features(mfcc: MfccOptions, vad: VadOptions, sides: list[SideSources])
         else:
             own = side_features([next(audio) for _ in side.clips], mfcc, vad)
         if side.vad:
-            own = [(f, _given_speech(e, len(f))) for (f, _), e in zip(own, side.vad, strict=True)]
+            own = [(f, given_speech(e, len(f))) for (f, _), e in zip(own, side.vad, strict=True)]
         utterances += subtract_mean(own) if side.feats or side.vad else own
     return utterances
 

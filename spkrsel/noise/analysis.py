@@ -12,7 +12,7 @@ import numpy as np
 from spkrsel.arrays import BoolArray, FloatArray
 from spkrsel.data.clips import read_clips, side_batches, side_utterances
 from spkrsel.data.datadir import DataDir
-from spkrsel.data.frames import SideSources, _given_speech, batch_features, sources_of
+from spkrsel.data.frames import SideSources, batch_features, given_speech, sources_of
 from spkrsel.features import nasality
 from spkrsel.features.front_end import subtract_mean
 from spkrsel.features.mfcc import MfccOptions, add_deltas, cepstra, log_mel
@@ -62,7 +62,7 @@ def analyse_side(
     snrs = band_snrs(whole)
     speech = detect_in_noise(np.split(snrs, cuts), detector)
     if sources.vad:
-        speech = [_given_speech(e, len(own)) for e, own in zip(sources.vad, bands, strict=True)]
+        speech = [given_speech(e, len(own)) for e, own in zip(sources.vad, bands, strict=True)]
     features = [add_deltas(cepstra(own, mfcc), mfcc.delta_order) for own in bands]
     subtract_mean(list(zip(features, speech, strict=True)))
     nasal = nasal_score(np.vstack([nasality.nasality(s) for s in side]), np.concatenate(speech))

@@ -1,6 +1,5 @@
 """Job runners with the calling convention of Kaldi's: [options] [JOB=1:N] LOG COMMAND..."""
 
-import argparse
 import os
 import re
 import shlex
@@ -12,8 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spkrsel.errors import InputError, exit_on_error
-from spkrsel.formats.text import read_lines
 
+_USAGE = """[options] [JOB=1:N] LOG COMMAND...
+  --num-threads N    cores for each job
+  --max-jobs-run N   jobs that may run at once
+  --mem SIZE         memory for each job, such as 2G (Slurm only)
+  --config FILE      Slurm settings (default: conf/slurm.conf)"""
 _SHELL_OPERATORS = {"|", "||", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -60,7 +63,7 @@ class Array:
             log.write(f"# {ending}\n")
 
 
-def run_locally(array: Array, args: argparse.Namespace) -> list[int | None]:
+def run_locally(array: Array, at_once: int | None) -> list[int | None]:
     from concurrent.futures import ThreadPoolExecutor
 
     started: list[subprocess.Popen[bytes]] = []
@@ -71,7 +74,7 @@ def run_locally(array: Array, args: argparse.Namespace) -> list[int | None]:
         return job.wait()
 
     cores = os.cpu_count() or 1
-    pool = ThreadPoolExecutor(args.max_jobs_run or max(1, cores // array.threads))
+    pool = ThreadPoolExecutor(at_once or max(1, cores // array.threads))
     try:
         return list(pool.map(run, array.numbers))
     finally:
@@ -111,63 +114,46 @@ def run_forked(array: Array, work: Callable[[], None], show: Callable[[], None])
             job.join()
 
 
-def _sbatch_options(array: Array, args: argparse.Namespace) -> list[str]:
-    conf = args.config or Path("conf/slurm.conf")
-    lines = read_lines(conf) if args.config or conf.exists() else []
-    options = [word for _, line in lines for word in shlex.split(line, comments=True)]
-    limit = f"%{args.max_jobs_run}" if args.max_jobs_run else ""
-    options += [f"--array={array.numbers[0]}-{array.numbers[-1]}{limit}"]
-    options += [f"--cpus-per-task={array.threads}", *([f"--mem={args.mem}"] if args.mem else [])]
-    return options
-
-
-def run_on_slurm(array: Array, args: argparse.Namespace) -> list[int | None]:
-    # Each job leaves its status in a file, because not every cluster has sacct.
-    status_files = [array.log_of(number).with_suffix(".status") for number in array.numbers]
-    cases = []
-    for number, file in zip(array.numbers, status_files, strict=True):
-        file.unlink(missing_ok=True)
-        cases.append(f"{number}) ({array.script(number)}); echo $? >{shlex.quote(str(file))};;")
-    script = "\n".join(["#!/usr/bin/env bash", "case $SLURM_ARRAY_TASK_ID in", *cases, "esac\n"])
-    name = f"--job-name=spkrsel-{os.uname().nodename}-{os.getpid()}"
-    command = ["sbatch", "--wait", "--output=/dev/null", *_sbatch_options(array, args), name]
-    try:
-        sbatch = subprocess.run(command, input=script, text=True, capture_output=True)
-    except KeyboardInterrupt:
-        subprocess.run(["scancel", name.replace("job-", "", 1)])
-        raise
-    if sbatch.returncode and "Submitted" not in sbatch.stdout:
-        raise InputError(f"sbatch refused the jobs: {sbatch.stderr.strip()}")
-    return [int(f.read_text() or 1) if f.exists() else None for f in status_files]
-
-
-def _parse(kind: str, argv: list[str]) -> tuple[Array, argparse.Namespace]:
-    parser = argparse.ArgumentParser(prog=f"{kind}.py", description=__doc__)
-    parser.add_argument("--num-threads", type=int, default=1, help="cores for each job")
-    parser.add_argument("--max-jobs-run", type=int, help="jobs that may run at once")
-    parser.add_argument("--mem", help="memory for each job, such as 2G (Slurm only)")
-    parser.add_argument("--config", type=Path, help="sbatch options (default: conf/slurm.conf)")
-    parser.add_argument("words", nargs=argparse.REMAINDER, metavar="[JOB=1:N] LOG COMMAND")
-    args = parser.parse_args(argv)
-    match = re.fullmatch(r"(\w+)=(\d+)(?::(\d+))?", args.words[0]) if args.words else None
+def _parse(kind: str, argv: list[str]) -> tuple[Array, dict[str, str]]:
+    """The jobs, and the options before them. As in Kaldi, a cluster's conf file may define more."""
+    options, words = {"num_threads": "1"}, list(argv)
+    while len(words) > 1 and words[0].startswith("--"):
+        name, joined, value = words.pop(0)[2:].partition("=")
+        options[name.replace("-", "_")] = value if joined else words.pop(0)
+    match = re.fullmatch(r"(\w+)=(\d+)(?::(\d+))?", words[0]) if words else None
     variable, first, last = match.groups() if match else ("", "1", "1")
-    words = args.words[1:] if match else args.words
-    numbers = range(int(first), int(last or first) + 1)
-    if len(words) < 2 or not numbers or args.num_threads < 1:
-        parser.error("expected a range such as JOB=1:4, a log file and a command")
+    words, numbers = words[bool(match) :], range(int(first), int(last or first) + 1)
+    counts = (options.get(name, "1") for name in ("num_threads", "max_jobs_run"))
+    if (
+        len(words) < 2
+        or not numbers
+        or not all(re.fullmatch(r"[1-9]\d*", count) for count in counts)
+    ):
+        print(f"usage: {kind}.py {_USAGE}")
+        sys.exit(0 if argv in (["--help"], ["-h"]) else 2)
     if len(numbers) > 1 and variable not in words[0]:
-        parser.error(f"the log's name must contain {variable}")
-    return Array(variable, numbers, words[0], words[1:], args.num_threads), args
+        raise InputError(f"The log's name must contain {variable}.")
+    return Array(variable, numbers, words[0], words[1:], int(options["num_threads"])), options
+
+
+def _statuses(kind: str, array: Array, options: dict[str, str]) -> list[int | None]:
+    at_once = int(options.pop("max_jobs_run", 0)) or None
+    if kind != "slurm":
+        return run_locally(array, at_once)
+    from spkrsel.pipeline.slurm import run_on_slurm, sbatch_command
+
+    conf = options.pop("config", "conf/slurm.conf" if os.path.exists("conf/slurm.conf") else "")
+    return run_on_slurm(array, sbatch_command(Path(conf) if conf else None, options), at_once)
 
 
 def main(kind: str, argv: list[str]) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
-    array, args = _parse(kind, argv)
     with exit_on_error():
+        array, options = _parse(kind, argv)
         array.open_logs()
         try:
-            statuses = (run_on_slurm if kind == "slurm" else run_locally)(array, args)
+            statuses = _statuses(kind, array, options)
         except KeyboardInterrupt:
             sys.exit(130)
         for number, status in zip(array.numbers, statuses, strict=True):

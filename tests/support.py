@@ -69,7 +69,8 @@ def open_in_browser(page, scratch, action="0"):
     addEventListener("load", async () => {
       const result = await (%s);
       const images = [...document.images].map(image => image.naturalWidth);
-      const fetched = performance.getEntriesByType("resource").map(entry => entry.name).filter(name => !name.startsWith("data:"));
+      const names = performance.getEntriesByType("resource").map(entry => entry.name);
+      const fetched = names.filter(name => !name.startsWith("data:"));
       const overflows = document.documentElement.scrollWidth > innerWidth;
       document.body.textContent = JSON.stringify({ errors, images, fetched, overflows, result });
     });

@@ -159,7 +159,8 @@ def test_the_local_runner_on_its_own(tmp_path):
 def test_slurm_conf_is_read_in_kaldis_form(tmp_path):
     write_files(
         tmp_path,
-        conf="command sbatch -A lab\ndefault gpu=0\noption gpu=0 -p cpu # none\noption gpu=* --gres=gpu:$0\n",
+        conf="command sbatch -A lab\ndefault gpu=0\noption gpu=0 -p cpu # none\n"
+        "option gpu=* --gres=gpu:$0\n",
     )
     assert sbatch_command(tmp_path / "conf", {"mem": "2G"}) == [
         "sbatch",

@@ -18,6 +18,7 @@ from spkrsel.pipeline.step import Input, Run, run_step
 from spkrsel.store.features import Features
 from spkrsel.store.units import ALL_SPEECH, Units, mask_as_ctm, write_units
 from spkrsel.units.ngrams import as_spelt, count_tokens, find
+from spkrsel.units.words import CONVERSATIONAL_WORDS
 
 MAX_UNITS = 1000
 
@@ -26,6 +27,7 @@ MAX_UNITS = 1000
 class UnitOptions:
     kind: str = option("phones", "which CTM to read, such as phones or words")
     count: int = option(30, "how many of the most frequent to take", least=1, most=MAX_UNITS)
+    conversational: bool = option(False, "take the papers' 52 words of conversation instead")
 
 
 def main(
@@ -48,8 +50,8 @@ def main(
         [ctms[name].of_ids(sets[name].utterances) for name in ("background", "dev")]
     )
     names = [*counts][: options.count]
-    if list:
-        names = [*dict.fromkeys(as_spelt(name, counts) for name in read_names(list))]
+    if list or options.conversational:
+        names = as_spelt(read_names(list) if list else CONVERSATIONAL_WORDS, counts)
     if not 0 < len(names) <= MAX_UNITS:
         raise InputError(
             f"{list or alignments} gives {len(names)} units; 1 to {MAX_UNITS} are allowed."

@@ -19,7 +19,8 @@ from spkrsel.pipeline.inputs import SetsDir
 from spkrsel.pipeline.step import Input, Run, run_step
 from spkrsel.store.features import Features
 from spkrsel.store.units import ALL_SPEECH, mask_as_ctm, write_units
-from spkrsel.units.ngrams import count_tokens, find
+from spkrsel.units.ngrams import as_spelt, count_tokens, find
+from spkrsel.units.words import CONVERSATIONAL_WORDS
 
 
 def main(
@@ -37,10 +38,10 @@ def main(
     if list:
         wanted, origin = read_names(list), "from the given list"
     elif options.paper_words and CorpusInfo.load(data).conversational:
-        wanted, origin = choice.PAPER_WORDS, "from the paper's list"
+        wanted, origin = CONVERSATIONAL_WORDS, "from the paper's list"
     if len(wanted) > choice.MAX_WORDS:
         raise InputError(f"{list} has {len(wanted)} words; the limit is {choice.MAX_WORDS}.")
-    wanted = choice.as_spelled(wanted, counts)
+    wanted = as_spelt(wanted, counts)
     heard = count_tokens([find(ctms["background"], wanted)])
     words = [word for word in wanted if word in heard]
     if not words:

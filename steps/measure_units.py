@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from spkrsel.arrays import FloatArray, IntArray, batches
-from spkrsel.measures.catalogue import MEASURES, MeasureOptions, UnitSample, measure
+from spkrsel.measures.catalogue import MeasureOptions, UnitSample, measure
 from spkrsel.measures.redundancy import (
     error_kept,
     mean_correlation,
@@ -58,7 +58,7 @@ def main(
     rows, means, scores = zip(
         *run.map("Measures", partial(measure_unit, given, options, trials), names), strict=True
     )
-    values = {name: np.array([row[name] for row in rows]) for name in MEASURES}
+    values = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     redundancy = {
         "pearson": pairwise(means, mean_correlation),
         "mi": pairwise(means, mean_information),

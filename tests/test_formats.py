@@ -129,3 +129,21 @@ def test_users_text_stays_text(tmp_path):
     page.table([{"<script>": "<script>"}], "<script>")
     page.save(tmp_path / "a.html")
     assert "<script>" not in (tmp_path / "a.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "u 1 0 1 A\n\nv 1 2 1 B\n",
+        "u 1 0 1 A \n \nv 1 2 1 B",
+        "u  1 0 1 A\n\nv  1 2 1 B\n",
+        " u 1 0 1 A 7\n\n v 1 2 1 B 7\n",
+    ],
+)
+def test_stray_spaces_never_shift_a_column(tmp_path, text):
+    ctm = read_ctm(write_files(tmp_path, f=text) / "f")
+    assert (ctm.tokens.tolist(), ctm.ends.tolist(), ctm.lines.tolist()) == (
+        ["A", "B"],
+        [1, 3],
+        [1, 3],
+    )

@@ -15,7 +15,7 @@ from spkrsel.ngrams.habits import consistency
 from spkrsel.ngrams.store import Counts, SideCounts, write_counts
 from spkrsel.ngrams.systems import Design, NgramOptions, Scorer
 from spkrsel.ngrams.vectors import FILLED, SHRUNK, SMOOTHED, ZEROS, VectorOptions, Vocabulary
-from spkrsel.ngrams.words import as_spelled
+from spkrsel.units.ngrams import as_spelt
 
 RECIPE = "wc_phone_ngram"
 SCALES = ["--acoustic-scales", "0.05,0.1"]
@@ -111,7 +111,7 @@ def test_remainders_enrol_but_are_never_tested():
 
 
 def test_words_are_found_however_they_are_spelled():
-    assert as_spelled(["uhhuh", "the", "THE", "zzz"], {"THE": 9, "UH-HUH": 2}) == [
+    assert as_spelt(["uhhuh", "the", "THE", "zzz"], {"THE": 9, "UH-HUH": 2}) == [
         "UH-HUH",
         "THE",
         "ZZZ",

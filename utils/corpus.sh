@@ -44,23 +44,20 @@ corpus_label() {
 
 # Writes $exp/corpus: background, dev and eval with all of their utterances.
 prepare_corpus() {
-  local name=$corpus source=$corpus_dir settings=()
+  local name=$corpus source=$corpus_dir
   [[ -z $own_data ]] || name=data source=$own_data
   if [[ $name == librispeech && -z $source ]]; then
     source=$SPKRSEL_ROOT/downloads
     step local/download_librispeech.py "$source"
   fi
-  [[ ! -f $(conf "$name.conf") ]] || settings+=(--config "$(conf "$name.conf")")
-  fan_out "local/prepare_$name.py" ${settings[@]+"${settings[@]}"} ${sessions:+"--sessions=$sessions"} \
+  fan_out "local/prepare_$name.py" --config "$(optional_conf "$name.conf")" ${sessions:+"--sessions=$sessions"} \
     ${trials:+--trials "$trials"} ${alignments:+--alignments "$alignments"} ${source:+"$source"} "$exp/corpus"
 }
 
 # make_trials OUT [OPTION...]: data dirs with sides and trials. A recipe may have a conf/trials.conf.
 make_trials() {
-  local settings
-  settings=$(conf trials.conf)
-  [[ -f $settings ]] || settings=""
-  step steps/make_trials.py --config "$settings" ${side_seconds:+--side-seconds "$side_seconds"} \
+  step "steps/${trials_step:-make_trials.py}" --config "$(optional_conf trials.conf)" \
+    ${side_seconds:+--side-seconds "$side_seconds"} \
     ${enrol_sides:+--enrol-sides "$enrol_sides"} ${gender:+--gender "$gender"} "${@:2}" "$exp/corpus" "$1"
 }
 

@@ -109,6 +109,9 @@ conf() {
   if [[ -n $conf_dir && -e $conf_dir/$1 ]]; then echo "$conf_dir/$1"; else echo "$recipe/conf/$1"; fi
 }
 
+# optional_conf NAME: like conf, but empty if there is no such file.
+optional_conf() { [[ ! -f $(conf "$1") ]] || conf "$1"; }
+
 # Writes results/run.json once the last stage is through.
 finish_recipe() {
   local name settings=()

@@ -8,10 +8,8 @@ compute_features() {
 
 # align_corpus KIND: writes $exp/alignments/SET/KIND.ctm. KIND is phones, words or phones,words.
 align_corpus() {
-  local settings
-  settings=$(conf align.conf)
-  [[ -f $settings ]] || settings=""
-  fan_out steps/align.py --config "$settings" --kinds "$1" --model "$aligner_model" --dictionary "$dictionary" \
+  fan_out steps/align.py --config "$(optional_conf align.conf)" --kinds "$1" \
+    --model "$aligner_model" --dictionary "$dictionary" \
     --sets background,dev,eval "$exp/corpus/{set}" "$exp/alignments/{set}"
 }
 

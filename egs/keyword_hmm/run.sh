@@ -48,8 +48,7 @@ if stage 3 "Train and score an HMM for each keyword"; then
 
   heading "Measure each keyword's relevance"
   train_ubms quick_ubm.conf keywords quick
-  fan_out steps/measure_relevance.py --sets dev,eval "$data/{set}" "$exp/features/{set}" \
-    "$keywords/{set}" "$exp/ubm/quick" "$exp/measures/keywords/{set}"
+  measure_units keywords quick
 fi
 
 if stage 4 "Score the HMMs' supervectors with SVMs"; then

@@ -80,9 +80,8 @@ if stage 5 "Select units and fuse them"; then
   if [[ $unit_kind == phones ]] && has_alignments words; then
     heading "Take words as units"
     parts+=,words
-    word_list=""
-    if corpus_is conversational; then word_list=$(conf conversational_words.txt); fi
-    make_units words --kind words --count 52 --list "$word_list"
+    corpus_is conversational && calls=true || calls=false
+    make_units words --kind words --count 52 --conversational "$calls"
     train_ubms word_ubm.conf words words
     measure_units words words
     score_units equal_data.conf words words words_equal

@@ -15,9 +15,7 @@ count_ngrams() { # NAME [OPTION...]
 }
 
 if stage 0 "Prepare the data"; then
-  prepare_corpus
-  step steps/make_long_trials.py --config "$(conf trials.conf)" ${side_seconds:+--side-seconds "$side_seconds"} \
-    ${enrol_sides:+--enrol-sides "$enrol_sides"} ${gender:+--gender "$gender"} "$exp/corpus" "$data"
+  trials_step=make_long_trials.py prepare_data
 fi
 
 if stage 1 "Compute features and find the words"; then

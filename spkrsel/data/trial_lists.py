@@ -178,3 +178,8 @@ def define_trials(data: DataDir, name: str, options: ProtocolOptions, info: Corp
     if data.trials.is_target.all():
         raise InputError(f"{data.name} gives no non-target trials: too few speakers of a gender.")
     return data
+
+
+def usual_protocol(data: DataDir, name: str, options: ProtocolOptions, info: CorpusInfo) -> DataDir:
+    data = define_sides(data, options, info)
+    return data if name == "background" else define_trials(data, name, options, info)

@@ -55,7 +55,7 @@ def min_dcf(scores: FloatArray, is_target: BoolArray) -> float:
 def cllr(llrs: FloatArray, is_target: BoolArray) -> float:
     """Cost in bits of scores taken as natural-log likelihood ratios. Saying nothing costs 1."""
     costs = (
-        np.logaddexp(0, signed).mean(dtype=np.float64)
+        (np.log1p(np.exp(-np.abs(signed))) + np.maximum(signed, 0)).mean(dtype=np.float64)
         for signed in (-llrs[is_target], llrs[~is_target])
     )
     return float(sum(costs) / (2 * np.log(2)))

@@ -33,7 +33,8 @@ class Labels:
         merged = cls.of([name for part in parts for name in part.names])
         starts = np.cumsum([0, *(len(part.names) for part in parts)])
         codes = [
-            merged.codes[start + part.codes] for start, part in zip(starts, parts, strict=False)
+            merged.codes[start:].take(part.codes)
+            for start, part in zip(starts, parts, strict=False)
         ]
         return cls(merged.names, np.concatenate([np.zeros(0, np.int32), *codes]))
 
@@ -95,30 +96,80 @@ def _strings(texts: Sequence[str]) -> Any:
     )
 
 
-def _rows(path: Path, width: int, layout: str) -> Iterator[tuple[list[Any], IntArray]]:
-    """For each block, its first `width` columns and their line numbers."""
+def _split_plain(block: str, is_numeric: list[bool]) -> list[Any] | None:
+    """The leading columns of a block as programs write it, with single spaces and nothing else.
+
+    Arrow's CSV reader does these three times as fast as `_split`. None for any other block.
+    """
+    import pyarrow as pa
+    from pyarrow import csv
+
+    if not block.isascii() or any(mark in block for mark in "\t;#"):
+        return None
+    text = pa.dictionary(pa.int32(), pa.string())
+    kinds = {f"f{n}": pa.float64() if own else text for n, own in enumerate(is_numeric)}
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(block.encode()),
+            csv.ReadOptions(
+                use_threads=False, block_size=len(block) + 1, autogenerate_column_names=True
+            ),
+            csv.ParseOptions(delimiter=" ", quote_char=False, ignore_empty_lines=False),
+            csv.ConvertOptions(column_types=kinds, include_columns=list(kinds), null_values=[]),
+        )
+    except (pa.ArrowInvalid, pa.ArrowKeyError):
+        return None
+    columns = [
+        column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        for column in table.columns
+    ]
+    labels = (column.dictionary for column, own in zip(columns, is_numeric, strict=True) if not own)
+    return (
+        columns
+        if all(np.diff(_view(own, np.int32, len(own) + 1)).all() for own in labels)
+        else None
+    )
+
+
+def _split(
+    block: str, layout: str, path: Path, lines_before: int
+) -> tuple[list[Any], IntArray, int]:
+    """A block's leading columns, the lines that they come from, and its count of lines."""
     import pyarrow.compute as pc
 
+    width = len(layout.split())
+    lines = pc.split_pattern(_strings([block.removesuffix("\n")]), "\n").values
+    lines = pc.utf8_trim_whitespace(lines)
+    fields = pc.ascii_split_whitespace(lines)
+    offsets = _view(fields, np.int32, len(fields) + 1)
+    is_comment = pc.or_(pc.starts_with(lines, ";;"), pc.starts_with(lines, "# "))
+    is_data = np.diff(_view(lines, np.int32, len(lines) + 1)) > 0
+    is_data[_view(indices := pc.indices_nonzero(is_comment), np.int64, len(indices))] = False
+    rows = np.flatnonzero(is_data)
+    short = rows[np.diff(offsets)[rows] < width]
+    if len(short):
+        raise InputError(
+            f"{path}:{lines_before + short[0] + 1}: expected '{layout}', separated by white "
+            f"space, but found '{lines[int(short[0])].as_py()[:80]}'."
+        )
+    return (
+        [fields.values.take(_arrow(offsets[rows] + column)) for column in range(width)],
+        rows,
+        len(lines),
+    )
+
+
+def _rows(path: Path, layout: str, numeric: Sequence[str]) -> Iterator[tuple[list[Any], IntArray]]:
+    """For each block, its leading columns and their line numbers."""
     lines_before = 0
     for block in read_blocks(path):
-        lines = pc.split_pattern(_strings([block.removesuffix("\n")]), "\n").values
-        lines = pc.utf8_trim_whitespace(lines)
-        fields = pc.ascii_split_whitespace(lines)
-        offsets = _view(fields, np.int32, len(fields) + 1)
-        is_comment = pc.or_(pc.starts_with(lines, ";;"), pc.starts_with(lines, "# "))
-        is_data = np.diff(_view(lines, np.int32, len(lines) + 1)) > 0
-        is_data[_view(indices := pc.indices_nonzero(is_comment), np.int64, len(indices))] = False
-        rows = np.flatnonzero(is_data)
-        short = rows[np.diff(offsets)[rows] < width]
-        if len(short):
-            raise InputError(
-                f"{path}:{lines_before + short[0] + 1}: expected '{layout}', separated by white "
-                f"space, but found '{lines[int(short[0])].as_py()[:80]}'."
-            )
-        firsts = offsets[rows]
-        columns = [fields.values.take(_arrow(firsts + column)) for column in range(width)]
-        yield columns, (lines_before + rows + 1).astype(np.int32)
-        lines_before += len(lines)
+        if columns := _split_plain(block, [name in numeric for name in layout.split()]):
+            count = len(columns[0])
+            rows: IntArray = np.arange(count, dtype=np.int32)
+        else:
+            columns, rows, count = _split(block, layout, path, lines_before)
+        yield columns, rows.astype(np.int32, copy=False) + (lines_before + 1)
+        lines_before += count
 
 
 def _numbers(column: Any, lines: IntArray, path: Path, name: str) -> FloatArray:
@@ -126,7 +177,11 @@ def _numbers(column: Any, lines: IntArray, path: Path, name: str) -> FloatArray:
 
     def convert(part: Any) -> FloatArray | None:
         try:
-            values = _view(part.cast(pa.float64()), np.float64, len(part))
+            values = _view(
+                part if part.type == pa.float64() else part.cast(pa.float64()),
+                np.float64,
+                len(part),
+            )
         except pa.ArrowInvalid:
             return None
         return values if np.isfinite(values).all() else None
@@ -148,7 +203,7 @@ def read_columns(path: Path, layout: str, numeric: Sequence[str] = (), limit: in
         name: [np.zeros(0)] for name in names if name in numeric
     }
     lines: list[IntArray] = [np.zeros(0, np.int32)]
-    for columns, block_lines in _rows(path, len(names), layout):
+    for columns, block_lines in _rows(path, layout, numeric):
         lines.append(block_lines)
         if limit and sum(map(len, lines)) > limit:
             raise InputError(f"{path} has more than {limit:,} lines, which is the limit.")
@@ -156,7 +211,7 @@ def read_columns(path: Path, layout: str, numeric: Sequence[str] = (), limit: in
             if name in numeric:
                 numbers[name].append(_numbers(column, block_lines, path, name))
             else:
-                encoded = column.dictionary_encode()
+                encoded = column if hasattr(column, "dictionary") else column.dictionary_encode()
                 codes = _view(encoded.indices, np.int32, len(column))
                 labels[name].append(Labels(encoded.dictionary.to_pylist(), codes))
     return Columns(

@@ -9,7 +9,7 @@ from typing import Any
 
 from spkrsel.errors import InputError
 
-_BLOCK_CHARACTERS = 1 << 22
+_BLOCK_CHARACTERS = 1 << 23
 
 
 def read_blocks(path: Path) -> Iterator[str]:

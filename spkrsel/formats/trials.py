@@ -61,6 +61,8 @@ def read_trials(path: Path, drop_repeats: bool = False) -> Trials:
 
 
 def _first_repeat(pairs: IntArray) -> int | None:
+    if (pairs[1:] > pairs[:-1]).all():
+        return None
     ordered = np.sort(pairs)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     return int(np.flatnonzero(pairs == repeated[0])[1]) if len(repeated) else None

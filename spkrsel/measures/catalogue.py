@@ -8,6 +8,7 @@ import numpy as np
 
 from spkrsel.arrays import FloatArray, IntArray, Ragged, bounds_of, seeded, spread
 from spkrsel.data.protocol import Protocol
+from spkrsel.errors import InputError
 from spkrsel.measures import moments, parzen
 from spkrsel.measures.relevance import RELEVANCE_FACTOR, relevance
 from spkrsel.models.gmm import Gmm, collect_stats, supervectors
@@ -19,6 +20,7 @@ _MOST_KL_SPEAKERS = 1000
 @dataclass(frozen=True)
 class MeasureOptions:
     budget: int = option(40, "frames from each side, for equal data", least=1, most=2000)
+    measures: tuple[str, ...] = option((), "compute only these, and relevance; by default all")
     mi_width: float = option(0.0, "Parzen width of mi; 0 to suit the data", least=0)
     mi_heldout_width: float = option(1.0, "Parzen width of mi_heldout", least=0.1)
     mi_frames: int = option(
@@ -104,7 +106,12 @@ MEASURES = {
 
 
 def measure(sample: UnitSample) -> dict[str, float]:
-    """Every measure, or NaN for each if fewer than two speakers have the unit."""
-    if len(np.unique(sample.speakers)) < 2:
-        return dict.fromkeys(MEASURES, float("nan"))
-    return {name: float(entry.compute(sample)) for name, entry in MEASURES.items()}
+    """The measures asked for, or NaN for each if fewer than two speakers have the unit."""
+    names = ["relevance", *(sample.options.measures or MEASURES)]
+    if unknown := [name for name in names if name not in MEASURES]:
+        raise InputError(f"--measures: {unknown[0]} is not one of {', '.join(MEASURES)}.")
+    is_measurable = len(np.unique(sample.speakers)) > 1
+    return {
+        name: float(MEASURES[name].compute(sample) if is_measurable else "nan")
+        for name in dict.fromkeys(names)
+    }

@@ -11,10 +11,6 @@ from spkrsel.formats.text import read_json
 from spkrsel.options import option
 from spkrsel.units.ngrams import count_tokens, ngrams
 
-_CONVERSATIONAL = """A ABOUT ALL AND ARE BE BECAUSE BUT DO FOR GET HAVE I IF IN IS IT JUST KNOW LIKE
-    MEAN MY NO NOT OF OH OKAY ON ONE OR PEOPLE REALLY RIGHT SO THAT THE THERE THEY THINK THIS TO UH
-    UHHUH UM WAS WE WELL WHAT WITH WOULD YEAH YOU"""
-PAPER_WORDS = _CONVERSATIONAL.split()
 MAX_WORDS = 1000
 _LONGEST_PAUSE = 0.5
 
@@ -25,18 +21,6 @@ class WordOptions:
     paper_words: bool = option(True, "take the paper's 52 instead, if the corpus is conversation")
     bigram_threshold: int = option(30, "a bigram must occur more often than this", least=0)
     max_bigrams: int = option(300, "cap on bigrams, as each gets a system", least=0, most=5000)
-
-
-def as_spelled(words: Sequence[str], counts: dict[str, int]) -> list[str]:
-    """Each word as the corpus most often has it, whatever its case and hyphens, as in UH-HUH."""
-
-    def bare(word: str) -> str:
-        return word.upper().replace("-", "")
-
-    spellings = {bare(word): word for word in reversed(counts)}
-    return list(
-        dict.fromkeys(w if w in counts else spellings.get(bare(w), w.upper()) for w in words)
-    )
 
 
 def frequent_bigrams(ctms: Sequence[Ctm], options: WordOptions) -> list[str]:

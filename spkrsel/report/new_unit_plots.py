@@ -1,34 +1,19 @@
 """The plots of the new-unit recipe."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from spkrsel.discovery.candidates import Candidate
 from spkrsel.discovery.ranking import column, rivals
-from spkrsel.evaluation.intervals import Estimate
-from spkrsel.report.plots import COLOURS, new_figure, ranked_units
+from spkrsel.report.plots import COLOURS, new_figure
 from spkrsel.units.ngrams import JOINER
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _COLUMNS = 4
-
-
-def ranked_kinds(
-    rates: Mapping[str, Estimate], kind_of: Callable[[str], str], kinds: Sequence[str]
-) -> "Figure":
-    """`ranked_units`, with a colour for each of `kinds`."""
-    figure = ranked_units(rates, "EER at equal data (%)", kind_of)
-    axes: Any = figure.axes[0]
-    for bars in axes.containers:
-        for part in bars.get_children():
-            part.set_color(COLOURS[kinds.index(bars.get_label())])
-    if axes.containers:
-        axes.legend(ncols=len(kinds), loc="upper left")
-    return figure
 
 
 def _panel(axes: Any, rows: Sequence[Candidate], window: dict[str, Any], measure: str) -> None:

@@ -11,9 +11,10 @@ from spkrsel.errors import some
 from spkrsel.evaluation.intervals import correlation
 from spkrsel.report import plots
 from spkrsel.report.new_unit_claims import in_better_half, selection_sizes
-from spkrsel.report.new_unit_plots import measure_along_ngrams, ranked_kinds
+from spkrsel.report.new_unit_plots import measure_along_ngrams
 from spkrsel.report.new_unit_tables import LONG, PHONE, SHORT, Findings, median, phone_shares
 from spkrsel.report.page import Page
+from spkrsel.report.plots import ranked_units
 from spkrsel.report.results import Results
 from spkrsel.units.phones import phone_class
 
@@ -94,7 +95,7 @@ def add_ranking(page: Page, found: Findings) -> None:
     )
     rates = found.tables["eval"].rates()
     page.figure(
-        ranked_kinds(rates, lambda unit: _KINDS[found.kind(unit)], list(_KINDS.values())),
+        ranked_units(rates, "EER at equal data (%)", lambda unit: _KINDS[found.kind(unit)]),
         "Units on eval, with 95% intervals. Lower is better.",
     )
     page.table(_by_kind(found), "Each kind of unit on eval")

@@ -1,7 +1,7 @@
 """Runs of consecutive phones or words, named like YOU_KNOW."""
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -40,13 +40,19 @@ def find(ctm: Ctm, names: Sequence[str]) -> Ctm:
     return Ctm.join([part.select(part.tokens.positions(names) >= 0) for part in found])
 
 
-def as_spelt(name: str, tokens: Container[str]) -> str:
-    """A name as a user typed it, in upper case unless the corpus has it as it is."""
-    return (
-        name
-        if name in tokens or all(part in tokens for part in name.split(JOINER))
-        else name.upper()
-    )
+def as_spelt(names: Sequence[str], counts: dict[str, int]) -> list[str]:
+    """A user's names as the corpus most often has them, whatever their case and hyphens."""
+
+    def bare(token: str) -> str:
+        return token.upper().replace("-", "")
+
+    spellings = {bare(token): token for token in reversed(counts)}
+
+    def spelt(name: str) -> str:
+        parts = [name] if name in counts or bare(name) in spellings else name.split(JOINER)
+        return JOINER.join(p if p in counts else spellings.get(bare(p), p.upper()) for p in parts)
+
+    return list(dict.fromkeys(map(spelt, names)))
 
 
 def count_tokens(ctms: Sequence[Ctm]) -> dict[str, int]:

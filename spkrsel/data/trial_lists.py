@@ -101,14 +101,14 @@ def _several_side_models(
 
 
 def _speaker_blocks(data: DataDir, speakers: dict[str, str]) -> list[list[str]]:
-    """Speakers who are compared with each other. Blocks keep the trials linear in the sides."""
+    """Speakers who are compared with each other. Blocks keep the trials linear in the sides,
+    and as neighbours in the stored order their statistics are read together."""
     sides = invert(speakers)
     blocks = []
     for group in invert({s: data["spk2gender"].get(s, "") for s in sides}).values():
-        shuffled = [group[number] for number in seeded("blocks").permutation(len(group))]
-        sizes = np.array([len(sides[speaker]) for speaker in shuffled])
+        sizes = np.array([len(sides[speaker]) for speaker in group])
         limit = max(_BLOCK_SIDES, 2 * _BLOCK_SPEAKERS * sizes.mean())
-        blocks += [[shuffled[number] for number in block] for block in batches(sizes, limit)]
+        blocks += [[group[number] for number in block] for block in batches(sizes, limit)]
     return blocks
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from spkrsel.arrays import FloatArray, IntArray
 
 _SMALLEST_SPREAD = 1e-6
+_BLOCK_ROWS = 64
 
 
 def nuisance_directions(
@@ -35,6 +36,15 @@ def project_away(vectors: FloatArray, directions: FloatArray) -> FloatArray:
 def unit_length(vectors: FloatArray) -> FloatArray:
     """A vector of zeros stays one."""
     return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-12)[:, None]
+
+
+def compensated(vectors: FloatArray, directions: FloatArray) -> FloatArray:
+    """`project_away`, then `unit_length`, a block at a time so that there is just one copy."""
+    result = np.empty_like(vectors)
+    for start in range(0, len(vectors), _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        result[rows] = unit_length(project_away(vectors[rows], directions))
+    return result
 
 
 def cohort_moments(scores: FloatArray, closest: int = 0) -> tuple[FloatArray, FloatArray]:

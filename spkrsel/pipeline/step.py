@@ -9,6 +9,7 @@ import argparse
 import dataclasses
 import inspect
 import os
+import resource
 import signal
 import sys
 import time
@@ -112,6 +113,15 @@ def _borrow(output: Output, work_dir: Path | None) -> dict[str, Any] | None:
     return None
 
 
+def _peak_megabytes() -> int:
+    """Of this process or any local job, as a guide to --mem."""
+    peak = max(
+        resource.getrusage(who).ru_maxrss
+        for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    )
+    return peak >> (20 if sys.platform == "darwin" else 10)
+
+
 def _for_set(value: Any, name: str) -> Any:
     if isinstance(value, list):
         return [_for_set(item, name) for item in value]
@@ -155,7 +165,10 @@ def _run(main: Callable[..., None], line: _CommandLine, args: argparse.Namespace
         else:
             main(run, **paths, **settings)
         output.publish(details | {"summary": run.summary})
-        print(f"  {label}: done in {time.monotonic() - started:.1f} s", flush=True)
+        print(
+            f"  {label}: done in {time.monotonic() - started:.1f} s, {_peak_megabytes():,} MB",
+            flush=True,
+        )
 
 
 def run_step(main: Callable[..., None]) -> None:

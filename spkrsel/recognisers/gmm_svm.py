@@ -8,10 +8,10 @@ import numpy as np
 
 from spkrsel.arrays import FloatArray
 from spkrsel.data.protocol import Protocol
-from spkrsel.models.compensation import nuisance_directions, project_away, unit_length
-from spkrsel.models.gmm import supervectors
+from spkrsel.models.compensation import compensated, nuisance_directions
+from spkrsel.models.gmm import collect_stats, supervectors
 from spkrsel.options import option
-from spkrsel.recognisers.gmm_ubm import side_stats
+from spkrsel.recognisers.gmm_ubm import side_batches
 from spkrsel.recognisers.scored_set import ScoredSet
 from spkrsel.recognisers.svm import SvmOptions, svm_scores
 from spkrsel.recognisers.vectors import Sides, score_dev_in_folds
@@ -33,11 +33,15 @@ def joined_supervectors(
     given: ScoredSet, names: Sequence[str], relevance: float, budget: int = 0
 ) -> FloatArray:
     """Feature-level fusion. A unit that a side lacks is all zeros. Returns (sides, dims)."""
-    parts = []
-    for name in names:
-        stats = side_stats(given.features, given.ubms[name], given.units.frames(name, budget))
-        parts.append(supervectors(given.ubms[name], stats, relevance))
-    return np.hstack(parts)
+    sizes = [given.ubms[name].means.size for name in names]
+    vectors = np.empty((len(given.features.sides), sum(sizes)), np.float32)
+    for name, columns in zip(names, np.split(vectors, np.cumsum(sizes)[:-1], axis=1), strict=True):
+        ubm, frames = given.ubms[name], given.units.frames(name, budget)
+        for sides in side_batches(frames, ubm):
+            columns[sides] = supervectors(
+                ubm, collect_stats(ubm, given.features.gather(frames.select(sides))), relevance
+            )
+    return vectors
 
 
 def nap_svm_scores(
@@ -48,9 +52,7 @@ def nap_svm_scores(
     directions = nuisance_directions(
         training.vectors, training.speaker, training.session, options.nap_rank
     )
-    negatives, vectors = (
-        unit_length(project_away(v, directions)) for v in (training.vectors, vectors)
-    )
+    negatives, vectors = (compensated(v, directions) for v in (training.vectors, vectors))
     return svm_scores(options, replace(training, vectors=negatives), vectors, protocol)
 
 

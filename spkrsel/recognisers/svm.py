@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spkrsel.arrays import FloatArray, Ragged, spread
+from spkrsel.arrays import FloatArray, IntArray, Ragged, spread
 from spkrsel.data.protocol import Protocol
 from spkrsel.models.compensation import normalise_by
 from spkrsel.models.svm import Vectors, products, train_svms
@@ -23,6 +23,12 @@ class SvmOptions:
     cohort: int = option(0, "T-norm by this many models of negative sides; 0 for none", least=0)
 
 
+def _products_with(rows: Vectors, vectors: Vectors, chosen: IntArray) -> FloatArray:
+    """`products` with some of the vectors, without a copy of all of these at once."""
+    parts = np.array_split(chosen, -(-len(chosen) // (2 * _MODELS_AT_ONCE)))
+    return np.hstack([products(rows, vectors[part]) for part in parts])
+
+
 def svm_scores(
     options: SvmOptions, negatives: Sides, vectors: Vectors, protocol: Protocol
 ) -> FloatArray:
@@ -34,7 +40,7 @@ def svm_scores(
     count, whole = len(negatives), protocol.block_of(np.arange(len(protocol.trials)))
     used = np.union1d(whole.sides, protocol.enrolment.select(whole.models).values)
     shared = products(negatives.vectors, negatives.vectors)
-    against = products(negatives.vectors, vectors[used])
+    against = _products_with(negatives.vectors, vectors, used)
 
     scores = np.empty(len(protocol.trials), np.float32)
     batch = whole.cells[0] // _MODELS_AT_ONCE
@@ -44,7 +50,10 @@ def svm_scores(
         enrolled, places = np.unique(enrolment.values, return_inverse=True)
         heard = np.union1d(enrolled, block.sides)
         kernel = np.vstack(
-            [against[:, used.searchsorted(heard)], products(vectors[enrolled], vectors[heard])]
+            [
+                against[:, used.searchsorted(heard)],
+                _products_with(vectors[enrolled], vectors, heard),
+            ]
         )
         own = kernel[:, heard.searchsorted(enrolled)]
         gram = np.hstack([np.vstack([shared, own[:count].T]), own])

@@ -14,7 +14,7 @@ from pathlib import Path
 from spkrsel.data.datadir import gender_of
 from spkrsel.errors import InputError
 from spkrsel.formats.paths import walk
-from spkrsel.formats.text import read_lines
+from spkrsel.formats.text import read_lines, read_settings
 from spkrsel.pipeline import fingerprint
 
 CORPORA = ("sre04", "sre05", "sre06", "sre08", "fisher", "switchboard2")
@@ -26,17 +26,15 @@ def read_site(path: Path) -> dict[str, list[Path]]:
     over one of the same name on the discs. Relative paths count from the site file."""
     path = path / "site.conf" if path.is_dir() else path
     site = defaultdict(list)
-    for number, line in read_lines(path):
-        if not line.startswith("#"):
-            name, *value = re.split(r"\s*=\s*|\s+", line.lstrip("-"), maxsplit=1)
-            if name.lower() not in _SITE_KEYS or not value:
-                raise InputError(
-                    f"{path}:{number}: expected NAME=PATH, with one of {', '.join(_SITE_KEYS)}."
-                )
-            place = path.absolute().parent / Path(value[0].strip("\"'")).expanduser()
-            if not place.exists():
-                raise InputError(f"{path}:{number}: {place} does not exist.")
-            site[name.lower()].append(place)
+    for number, name, value in read_settings(path):
+        if name not in _SITE_KEYS or not value:
+            raise InputError(
+                f"{path}:{number}: expected NAME=PATH, with one of {', '.join(_SITE_KEYS)}."
+            )
+        place = path.absolute().parent / Path(value).expanduser()
+        if not place.exists():
+            raise InputError(f"{path}:{number}: {place} does not exist.")
+        site[name].append(place)
     return dict(site)
 
 

@@ -24,6 +24,8 @@ _KEYED_BY = {"wav.scp": "recording", "model2sides": "model", "cmvn.scp": "speake
     ("segments", "text", "feats.scp", "vad.scp"), "utterance"
 )
 _PREFIXES = {"utt2": "utterance", "reco2": "recording", "spk2": "speaker"}
+# Taking an empty one of these for an absent one would quietly change the result.
+_NEVER_EMPTY = ("segments", "spk2gender", "utt2side", "model2sides", "vad.scp")
 _DERIVED = ("spk2utt", "reco2utt")
 _GENDERS = {"m": "m", "male": "m", "f": "f", "female": "f"}
 _CHANNELS = {"A": "A", "1": "A", "B": "B", "2": "B"}
@@ -135,6 +137,8 @@ def read_tables(path: Path, names: tuple[str, ...] = (), repeats: bool = False) 
     for name in names or sorted(file.name for file in path.iterdir()):
         if keyed_by(name) and (path / name).is_file():
             table = read_table(path / name, _FIELDS.get(name), repeats)
+            if not table and name in _NEVER_EMPTY:
+                raise InputError(f"{path / name} is empty. Fill it in, or remove it.")
             _tidy(name, table)
             data.tables[name] = table
     if (not names or "trials" in names) and (path / "trials").is_file():

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -79,6 +80,15 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 def write_table(path: Path, table: Mapping[str, object]) -> None:
     """Sorted as Kaldi wants: the order of code points is that of UTF-8 bytes."""
     write_lines(path, (f"{key} {table[key]}".rstrip() for key in sorted(table)))
+
+
+def read_settings(path: Path) -> Iterator[tuple[int, str, str | None]]:
+    """Each `name=value` or `--name value` line as its number, name and value, without #
+    comments."""
+    for number, line in read_lines(path):
+        if line := re.sub(r"(^|\s+)#.*", "", line):
+            name, *value = re.split(r"\s*=\s*|\s+", line.lstrip("-"), maxsplit=1)
+            yield number, name.lower(), value[0].strip("\"'") if value else None
 
 
 def read_names(path: Path) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
 
 from spkrsel.errors import InputError
-from spkrsel.formats.text import read_lines
+from spkrsel.formats.text import read_settings
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -66,17 +66,13 @@ def read_conf(path: Path, settings: list[type[Any]]) -> dict[str, Any]:
         for field in dataclasses.fields(kind)
     }
     values = {}
-    for number, line in read_lines(path):
-        line = re.sub(r"(^|\s)#.*", "", line)
-        if not line:
-            continue
-        name, *rest = re.split(r"\s*=\s*|\s+", line.lstrip("-"), maxsplit=1)
-        key = name.lower().replace("-", "_")
+    for number, name, value in read_settings(path):
+        key = name.replace("-", "_")
         if key not in converters:
             known = ", ".join(map(flag, converters))
             raise InputError(f"{path}:{number}: unknown option --{name}. Known here: {known}.")
         try:
-            values[key] = converters[key](rest[0].strip().strip("\"'") if rest else "true")
+            values[key] = converters[key]("true" if value is None else value)
         except argparse.ArgumentTypeError as error:
             raise InputError(f"{path}:{number}: {flag(key)}: {error}.") from None
     return values

@@ -81,7 +81,7 @@ def _ranking(work: Path, speakers: int, sessions: int) -> Case:
 
     def full(name: str) -> float:
         """What the recipe does for a unit: train, then score at equal data and on all of it."""
-        ubm = train_gmm(background.features.rows(background.frames(name).values), 16, 8)
+        ubm = train_gmm(background.features.rows(background.frames(name).values), 32, 8)
         scores = [
             score_frames(dev.features, dev.frames(name, budget), ubm, protocol, GmmOptions())
             for budget in (BUDGET, 0)

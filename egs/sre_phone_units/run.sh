@@ -59,8 +59,9 @@ if stage 5 "Select units and fuse them"; then
     "$exp/features/{set}" "$exp/units/main/{set}" "$exp/ubm/main" "$exp/scores/main/{set}" \
     "$exp/features/background" "$exp/units/main/background" "$exp/scores/norm/{set}"
   fuse_scores main norm --name norm --systems "$exp/systems/selected"
+  train_ubms svm_ubm.conf main svm
   fan_out steps/score_svm.py --config "$(conf svm.conf)" --join true \
-    "$data" "$exp/features" "$exp/units/main" "$exp/ubm/main" "$exp/scores/svm"
+    "$data" "$exp/features" "$exp/units/main" "$exp/ubm/svm" "$exp/scores/svm"
   fuse_scores main svm --name gmm_svm
   make_units candidates --kind "$unit_kind" --count 64 --list "$unit_list"
   train_ubms best_ubm.conf candidates candidates

@@ -49,7 +49,7 @@ def add_calibration(
         )
     axes.axvline(0, color="#999999", linewidth=0.8)
     axes.set(xlabel="log10 likelihood ratio", ylabel="Trials (%)")
-    axes.legend(loc="upper center", title="test recording")
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), title="test recording")
     page.figure(
         figure,
         "Tippett plot on eval. Solid: one speaker, below the ratio. Dashed: two speakers, "

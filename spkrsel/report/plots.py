@@ -91,11 +91,10 @@ def measures_against_eer(
                     fontsize=8,
                     in_layout=False,
                 )
-        axes.set(
-            xlabel=title,
-            ylabel=label,
-            title=f"r = {correlation(values, rates):.2f}",
-        )
+        axes.set(xlabel=title, title=f"r = {correlation(values, rates):.2f}")
+        axes.margins(x=0.1)
+    for axes in panels[::columns]:
+        axes.set_ylabel(label)
     return figure
 
 

@@ -56,8 +56,9 @@ def embed(sides: list[SidePlan]) -> dict[str, FloatArray]:
         if not versions:
             continue
         # One gain for the whole side, or a quiet unit would be made as loud as a vowel.
+        # As in Resemblyzer's own preprocessing, quiet audio is raised but loud audio is left.
         whole = next(iter(versions.values()))
-        gain = np.float32(_LEVEL / max(np.sqrt(np.mean(whole**2)), 1e-3))
+        gain = np.float32(max(_LEVEL / max(np.sqrt(np.mean(whole**2)), 1e-3), 1 / 32768))
         keys, windows = zip(
             *((key, own) for key, samples in versions.items() for own in _windows(gain * samples)),
             strict=True,

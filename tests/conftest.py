@@ -56,5 +56,5 @@ def small_corpus(shared_folder):
 
 @pytest.fixture(scope="session")
 def speech():
-    """A folder with LibriSpeech/, alignments/ and noise/."""
+    """A folder with LibriSpeech/ and alignments/."""
     return Path(os.environ["SPKRSEL_SPEECH"]).resolve()

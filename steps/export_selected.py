@@ -10,7 +10,7 @@ from spkrsel.data.validate import read_data_dir
 from spkrsel.errors import InputError, some
 from spkrsel.formats.ctm import read_ctm
 from spkrsel.options import option
-from spkrsel.pipeline.inputs import DataDirs, SetsDir, SystemsDir
+from spkrsel.pipeline.inputs import AudioDirs, SetsDir, SystemsDir
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.store.systems import read_systems
 from spkrsel.store.units import Units
@@ -24,7 +24,7 @@ class ExportOptions:
 
 def main(
     run: Run,
-    data: DataDirs,
+    data: AudioDirs,
     features: SetsDir,
     units: SetsDir,
     systems: SystemsDir,

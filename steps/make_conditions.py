@@ -17,13 +17,13 @@ from spkrsel.noise.conditions import CONDITIONS, PAIRINGS, SETTING_FILE, conditi
 from spkrsel.noise.simulate import SimulationOptions, describe, simulate_set, within_cap
 from spkrsel.noise.sources import load_noises
 from spkrsel.pipeline.fingerprint import tree
-from spkrsel.pipeline.inputs import DataDirs
+from spkrsel.pipeline.inputs import AudioDirs
 from spkrsel.pipeline.step import Input, Run, run_step
 
 
 def main(
     run: Run,
-    data: DataDirs,
+    data: AudioDirs,
     options: SimulationOptions,
     noise_dir: Annotated[Path | None, Input("folder of recorded noise", tree)] = None,
     noise_table: Annotated[Path | None, Input("the place that each file stands for")] = None,

@@ -3,11 +3,11 @@
 
 from spkrsel.data.long_trials import LongOptions, long_protocol
 from spkrsel.data.protocol_dirs import write_protocol_dirs
-from spkrsel.pipeline.inputs import DataDirs
+from spkrsel.pipeline.inputs import AudioDirs
 from spkrsel.pipeline.step import Run, run_step
 
 
-def main(run: Run, corpus: DataDirs, options: LongOptions) -> None:
+def main(run: Run, corpus: AudioDirs, options: LongOptions) -> None:
     write_protocol_dirs(
         run, corpus, lambda data, name, info: long_protocol(data, name, options, info)
     )

@@ -3,11 +3,11 @@
 
 from spkrsel.data.protocol_dirs import write_protocol_dirs
 from spkrsel.data.trial_lists import ProtocolOptions, usual_protocol
-from spkrsel.pipeline.inputs import DataDirs
+from spkrsel.pipeline.inputs import AudioDirs
 from spkrsel.pipeline.step import Run, run_step
 
 
-def main(run: Run, corpus: DataDirs, options: ProtocolOptions) -> None:
+def main(run: Run, corpus: AudioDirs, options: ProtocolOptions) -> None:
     write_protocol_dirs(
         run, corpus, lambda data, name, info: usual_protocol(data, name, options, info)
     )

@@ -18,7 +18,7 @@ from spkrsel.features.mfcc import MfccOptions
 from spkrsel.features.vad import VadOptions
 from spkrsel.options import option
 from spkrsel.pipeline.fingerprint import file_digest
-from spkrsel.pipeline.inputs import DataDirs, ModelsDir, SetsDir
+from spkrsel.pipeline.inputs import AudioDirs, ModelsDir, SetsDir
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.recognisers.scored_set import ScoredSet
 from spkrsel.store.systems import System, write_systems
@@ -61,7 +61,7 @@ def demo_digests(data: Path) -> list[str]:
 
 def main(
     run: Run,
-    data: DataDirs,
+    data: AudioDirs,
     features: SetsDir,
     units: SetsDir,
     ubms: ModelsDir,

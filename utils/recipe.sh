@@ -73,7 +73,7 @@ start_recipe() {
   work_dir=$(cd "$work_dir" && pwd)
   # Descriptor 9 holds the work dir's lock for as long as this run's steps live.
   exec 9>>"$work_dir/.lock"
-  "$SPKRSEL_PYTHON" -c 'import sys; from spkrsel.pipeline.output import wait_for_lock as w; w(9, sys.argv[1])' "$work_dir"
+  "$SPKRSEL_PYTHON" -m spkrsel.pipeline.start 9 "$work_dir"
   own_data=$data data=$work_dir/data exp=$work_dir/exp results=$work_dir/results
 
   export SPKRSEL_WORK_DIR=$work_dir SPKRSEL_RECIPE_DIR=$recipe

@@ -38,6 +38,8 @@ def verdict(difference: Estimate) -> str:
     """Whether a claim held, for a paired difference that the claim says is below zero."""
     if math.isnan(difference.value):
         return "could not be tested"
+    if difference.low == difference.high == 0:
+        return "made no difference"
     if difference.excludes_zero:
         return "held" if difference.value < 0 else "did not hold"
     return "held, within noise" if difference.value < 0 else "did not hold, within noise"

@@ -6,7 +6,7 @@ Frames are numbered through the whole set, side after side.
 import mmap
 from collections.abc import Iterable
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +60,13 @@ def write_features(
     return speech
 
 
+@lru_cache(maxsize=1)
+def _mapped(path: Path, _version: int) -> mmap.mmap:
+    """Only the ark in use stays mapped, since mapped pages count against a job's memory."""
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
 class Features:
     """Reads what `write_features` wrote. It is cheap to send to a job."""
 
@@ -82,31 +89,27 @@ class Features:
         """Whether each frame of the set is speech."""
         return np.unpackbits(self._index["speech"], count=int(self.side_bounds[-1])).view(bool)
 
-    @cached_property
-    def _ark(self) -> mmap.mmap:
-        with (self.folder / "feats.ark").open("rb") as file:
-            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-
     def by_side(self, frames: IntArray) -> Ragged:
         """Sorted frame numbers, grouped by side."""
         return Ragged(frames, np.searchsorted(frames, self.side_bounds))
 
     def rows(self, frames: IntArray) -> FloatArray:
         """The features of these frame numbers. Returns (frames, dims)."""
-        width = 4 * self.dims
+        width, path = 4 * self.dims, self.folder / "feats.ark"
+        ark = _mapped(path, path.stat().st_mtime_ns)
         utterance = np.searchsorted(self.utterance_bounds, frames, "right") - 1
         places = (self._offsets - self.utterance_bounds[:-1] * width)[utterance] + frames.astype(
             np.int64
         ) * width
         # Ark headers leave rows unaligned, so view a row as starting at every byte.
-        anywhere = np.ndarray(len(self._ark) - width + 1, f"V{width}", self._ark, strides=(1,))
-        if len(self._ark) <= 2 * _MAPPED_BYTES:
+        anywhere = np.ndarray(len(ark) - width + 1, f"V{width}", ark, strides=(1,))
+        if len(ark) <= 2 * _MAPPED_BYTES:
             return anywhere[places].view(np.float32).reshape(len(frames), self.dims)
         rows = np.empty(len(frames), anywhere.dtype)
         regions = places // _MAPPED_BYTES
         for region in np.flatnonzero(np.bincount(regions)):
             rows[regions == region] = anywhere[places[regions == region]]
-            self._ark.madvise(mmap.MADV_DONTNEED)  # mapped pages count against a job's memory
+            ark.madvise(mmap.MADV_DONTNEED)
         return rows.view(np.float32).reshape(len(frames), self.dims)
 
     def gather(self, frames: Ragged) -> Ragged:

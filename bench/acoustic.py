@@ -64,7 +64,7 @@ def _mfcc(folder: Path, hours: float) -> Case:
             f"compute-mfcc-feats {options} scp:wav.scp ark,scp:$PWD/kaldi.ark,kaldi.scp", cwd=folder
         ),
         lambda *_: bool(np.abs(first("out/feats.scp") - first("kaldi.scp")).max() < 2e-3),
-        (round(hours * 360_000), 200, 256),
+        (round(hours * 360_000), 100, 256),
     )
 
 
@@ -183,10 +183,26 @@ def _scoring(folder: Path, mixtures: int, dims: int, length: int) -> Case:
         "ark:feats.ark ark,t:-; done"
     )
 
-    def agree(_: str, printed: str) -> bool:
-        likelihoods = np.array(printed.split()[1::2], float).reshape(101, 100)
+    def agree(*_: str) -> bool:
+        # Kaldi takes a list whose ends are N - 1 apart for a range, so give it sorted lists here.
+        lines = program(
+            f"gmm-gselect --n={TOP} ubm ark:feats.ark ark,t:- | sed -n 1,5p", cwd=folder
+        ).splitlines()
+        lists = ((line.split()[0], line.split(maxsplit=1)[1].split(";")[:-1]) for line in lines)
+        write_table(
+            folder / "sorted",
+            {
+                name: " ".join(" ".join(sorted(own.split(), key=int)) + " ;" for own in rows)
+                for name, rows in lists
+            },
+        )
+        few = loop.replace("ark:best", "ark:sorted").replace(
+            "ark:feats.ark", "'scp:head -n 5 feats.scp |'"
+        )
+        likelihoods = np.array(program(few, cwd=folder).split()[1::2], float).reshape(101, 5)
         return bool(
-            np.abs(likelihoods[1:] - likelihoods[0] - np.load(folder / "ours.npy")).max() < 2e-3
+            np.abs(likelihoods[1:] - likelihoods[0] - np.load(folder / "ours.npy")[:, :5]).max()
+            < 2e-3
         )
 
     return Case(

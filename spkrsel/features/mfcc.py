@@ -51,19 +51,35 @@ def _mel(hertz: FloatArray) -> FloatArray:
     return 1127 * np.log1p(hertz / 700)
 
 
+def _fft_size(window: int) -> int:
+    return 1 << (window - 1).bit_length()
+
+
 @cache
-def _transforms(options: MfccOptions) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """Matrices for samples to spectrum, squared spectrum to mel bands, and log bands to cepstra.
+def _spectrum_matrices(window: int) -> tuple[FloatArray, FloatArray]:
+    """From a frame's even and odd halves to the real and imaginary parts of its spectrum.
 
-    Mean removal, pre-emphasis, the window and the DFT are all linear, so they are one matrix.
-    At this size one product is faster than the four passes with an FFT.
+    The window is symmetric, so measured from its centre the cosines see only the even half and the
+    sines only the odd. At this size, the two products are faster than windowing and an FFT.
+
+    The frame's mean is a constant, and so even. After pre-emphasis it follows from the sum of the
+    samples and one more input, for which the first matrix has a last row.
     """
-    length = int(options.sample_frequency * _WINDOW_SECONDS)
-    size = 1 << (length - 1).bit_length()
-    centred = np.eye(length) - 1 / length
-    emphasised = centred - _PREEMPHASIS * np.hstack([centred[:, :1], centred[:, :-1]])
-    spectrum = np.fft.rfft(emphasised * np.hanning(length) ** 0.85, size)[:, :-1]
+    size, half = _fft_size(window), (window + 1) // 2
+    offsets = np.arange(half) - (window - 1) / 2
+    once = np.where(offsets == 0, 0.5, 1)[:, None]  # the fold doubles a centre sample
+    angles = 2 * np.pi * offsets[:, None] * np.arange(size // 2) / size
+    weights = once * np.hanning(window)[:half, None] ** 0.85
+    cosines = weights * np.cos(angles)
+    of_mean = 2 * cosines.sum(axis=0) / window
+    even = np.vstack([cosines - once * of_mean, _PREEMPHASIS * of_mean])
+    return even.astype(np.float32), (weights * np.sin(angles)).astype(np.float32)
 
+
+@cache
+def _cepstrum_matrices(options: MfccOptions) -> tuple[FloatArray, FloatArray]:
+    """From the power spectrum to mel bands, and from log bands to liftered cepstra."""
+    size = _fft_size(int(options.sample_frequency * _WINDOW_SECONDS))
     low, high = _mel(np.array([options.low_freq, options.top]))
     edges = np.linspace(low, high, options.num_mel_bins + 2)
     bins = _mel(np.arange(size // 2) * options.sample_frequency / size)
@@ -72,28 +88,45 @@ def _transforms(options: MfccOptions) -> tuple[FloatArray, FloatArray, FloatArra
     order, band = np.arange(options.num_ceps), np.arange(options.num_mel_bins)[:, None]
     dct = np.cos(np.pi * order * (band + 0.5) / len(band)) * np.sqrt((1 + (order > 0)) / len(band))
     dct *= 1 + _LIFTER / 2 * np.sin(np.pi * order / _LIFTER)
-    return (
-        np.hstack([spectrum.real, spectrum.imag]).astype(np.float32),
-        np.vstack([filters, filters]).astype(np.float32),
-        dct.astype(np.float32),
+    return filters.astype(np.float32), dct.astype(np.float32)
+
+
+def _power_spectra(samples: FloatArray, window: int, hop: int) -> FloatArray:
+    """Of frames that use up the samples exactly. Returns (frames, bins)."""
+    to_real, to_imaginary = _spectrum_matrices(window)
+    count, half = (len(samples) - window) // hop + 1, len(to_imaginary)
+    # The window is 0 at a frame's first sample, so pre-emphasis can run across the frames.
+    emphasised = np.empty(len(samples), np.float32)
+    emphasised[0] = 0
+    np.multiply(samples[:-1], np.float32(-_PREEMPHASIS), out=emphasised[1:])
+    before = emphasised[: count * hop : hop] / np.float32(-_PREEMPHASIS)
+    emphasised += samples
+    forwards, backwards = (
+        np.ndarray((count, half), np.float32, own, strides=(4 * hop, 4))
+        for own in (emphasised, emphasised[::-1].copy())
     )
+    even = np.empty((count, half + 1), np.float32)
+    np.add(forwards, backwards[::-1], out=even[:, :half])
+    even[:, half] = samples[window - 1 :: hop] - before
+    real, imaginary = even @ to_real, (forwards - backwards[::-1]) @ to_imaginary
+    return np.add(np.square(real, out=real), np.square(imaginary, out=imaginary), out=real)
 
 
 def log_mel(samples: FloatArray, options: MfccOptions) -> FloatArray:
     """Log energy in each mel band, of samples on the 16-bit scale. Returns (frames, bands)."""
-    to_spectrum, to_bands, _ = _transforms(options)
-    frames = frame_view(samples, options.sample_frequency)
-    bands = np.empty((len(frames), options.num_mel_bins), np.float32)
-    for start in range(0, len(frames), _BLOCK_FRAMES):
-        block = slice(start, start + _BLOCK_FRAMES)
-        spectrum = np.ascontiguousarray(frames[block], np.float32) @ to_spectrum
-        np.matmul(np.square(spectrum, out=spectrum), to_bands, out=bands[block])
+    count, window = frame_view(samples, options.sample_frequency).shape
+    hop, filters = options.sample_frequency // FRAMES_PER_SECOND, _cepstrum_matrices(options)[0]
+    bands = np.empty((count, options.num_mel_bins), np.float32)
+    for start in range(0, count, _BLOCK_FRAMES):
+        end = min(start + _BLOCK_FRAMES, count)
+        power = _power_spectra(samples[start * hop : (end - 1) * hop + window], window, hop)
+        np.matmul(power, filters, out=bands[start:end])
     return np.log(np.maximum(bands, _FLOOR, out=bands), out=bands)
 
 
 def cepstra(bands: FloatArray, options: MfccOptions) -> FloatArray:
     """From `log_mel` to MFCCs. Returns (frames, num_ceps)."""
-    return bands @ _transforms(options)[2]
+    return bands @ _cepstrum_matrices(options)[1]
 
 
 def mfcc(samples: FloatArray, options: MfccOptions) -> FloatArray:
@@ -102,6 +135,8 @@ def mfcc(samples: FloatArray, options: MfccOptions) -> FloatArray:
 
 def add_deltas(features: FloatArray, order: int) -> FloatArray:
     """Regression over two frames each way, with the edge frames repeated, as in Kaldi."""
+    if not order:
+        return features
     count = len(features)
     parts = [features]
     track = (

@@ -128,7 +128,7 @@ def accumulate(gmm: Gmm, frames: FloatArray) -> Moments:
     sums, log_likelihood = np.zeros(gmm.coefficients.shape), 0.0
     for block in _blocks(gmm, frames):
         densities, terms, log_totals = _weighted(gmm, block)
-        sums += densities @ terms.T
+        sums += (terms @ densities.T).T
         log_likelihood += float(log_totals.sum(dtype=np.float64))
     return Moments(sums, log_likelihood)
 

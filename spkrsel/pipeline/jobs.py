@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from spkrsel.errors import InputError, describe
-from spkrsel.pipeline.output import write_atomically
+from spkrsel.pipeline.output import appearing_whole, write_atomically
 from spkrsel.pipeline.runners import Array, run_forked
 
 Task = TypeVar("Task")
@@ -43,7 +43,8 @@ class Results(Generic[Result]):
         return self.count
 
     def __getitem__(self, task: int) -> Result:
-        result: Result = pickle.loads(self.path(task).read_bytes())
+        with self.path(task).open("rb") as file:
+            result: Result = pickle.load(file)
         return result
 
     def __iter__(self) -> Iterator[Result]:
@@ -53,7 +54,8 @@ class Results(Generic[Result]):
         return self.folder / f"{task}.result"
 
     def save(self, task: int, result: Result) -> None:
-        write_atomically(self.path(task), pickle.dumps(result, pickle.HIGHEST_PROTOCOL))
+        with appearing_whole(self.path(task)) as file:
+            pickle.dump(result, file, pickle.HIGHEST_PROTOCOL)
 
     def pending(self) -> list[int]:
         finished = set(os.listdir(self.folder))

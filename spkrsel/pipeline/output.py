@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from spkrsel.errors import InputError, some
 from spkrsel.formats.paths import walk
@@ -17,10 +17,17 @@ from spkrsel.pipeline.fingerprint import STATE_DIR, file_digest, read_record, st
 _LINK_BYTES = 1 << 16
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+@contextmanager
+def appearing_whole(path: Path) -> Iterator[BinaryIO]:
     draft = path.with_name(f".{path.name}.{os.uname().nodename}.{os.getpid()}")
-    draft.write_bytes(content)
+    with draft.open("wb") as file:
+        yield file
     draft.replace(path)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with appearing_whole(path) as file:
+        file.write(content)
 
 
 def wait_for_lock(descriptor: int, folder: Path) -> None:

@@ -7,23 +7,21 @@ from pathlib import Path
 import numpy as np
 
 from spkrsel.arrays import Ragged
+from spkrsel.formats.archive import read_archive
 from spkrsel.models.gmm import accumulate
 from spkrsel.models.scoring import score_models
-from spkrsel.store.features import Features
 from spkrsel.store.models import read_ubms
 
 if __name__ == "__main__":
     folder = Path(sys.argv[2])
-    features, ubm = Features(folder), read_ubms(folder)["ubm"]
-    frames = np.arange(features.side_bounds[-1])
+    ubm, utterances = (
+        read_ubms(folder)["ubm"],
+        (own for _, own in read_archive(folder / "feats.ark")),
+    )
     if sys.argv[1] == "accumulate":
-        parts = np.array_split(frames, -(-len(frames) // 20_000))
-        np.save(
-            folder / "ours.npy", sum(accumulate(ubm, features.rows(part)).sums for part in parts)
-        )
+        np.save(folder / "ours.npy", sum(accumulate(ubm, own).sums for own in utterances))
     else:
-        tests = Ragged(features.rows(frames), features.side_bounds)
-        np.save(
-            folder / "ours.npy",
-            score_models(ubm, np.load(folder / "means.npy"), tests, int(sys.argv[3])),
+        scores = score_models(
+            ubm, np.load(folder / "means.npy"), Ragged.of(list(utterances)), int(sys.argv[3])
         )
+        np.save(folder / "ours.npy", scores)

@@ -5,7 +5,7 @@ import argparse
 from pathlib import Path
 
 from spkrsel.errors import InputError, exit_on_error
-from spkrsel.evaluation.metrics import DCF_NOTE, cllr, eer, min_dcf
+from spkrsel.evaluation.metrics import DCF_NOTE, cllr, crossing, error_rates, lowest_cost
 from spkrsel.formats.trials import read_scores, read_trials
 
 
@@ -18,8 +18,9 @@ def main() -> None:
     if trials.is_target.all() or not trials.is_target.any():
         raise InputError(f"{args.trials} needs both target and non-target trials.")
     scores = read_scores(args.scores, trials)
-    print(f"EER {eer(scores, trials.is_target):.4f}%")
-    print(f"minDCF {min_dcf(scores, trials.is_target):.4f} ({DCF_NOTE})")
+    curve = error_rates(scores, trials.is_target)
+    print(f"EER {crossing(*curve):.4f}%")
+    print(f"minDCF {lowest_cost(*curve):.4f} ({DCF_NOTE})")
     print(f"Cllr {cllr(scores, trials.is_target):.4f} (of scores taken as natural-log LLRs)")
 
 

@@ -13,7 +13,9 @@ DCF_NOTE = (
 
 def error_rates(scores: FloatArray, is_target: BoolArray) -> tuple[FloatArray, FloatArray]:
     """The corners of the DET curve: miss and false-alarm rates, as the threshold rises."""
-    targets, others = np.sort(scores[is_target]), np.sort(scores[~is_target])
+    targets, others = scores[is_target], scores[~is_target]
+    targets.sort()
+    others.sort()
     levels = targets[np.append(True, targets[1:] != targets[:-1])]
 
     def share_below(ordered: FloatArray) -> FloatArray:
@@ -47,18 +49,29 @@ def eer(scores: FloatArray, is_target: BoolArray) -> float:
 
 def min_dcf(scores: FloatArray, is_target: BoolArray) -> float:
     """The lowest detection cost, relative to that of the best fixed answer."""
-    miss, false_alarm = error_rates(scores, is_target)
+    return lowest_cost(*error_rates(scores, is_target))
+
+
+def lowest_cost(miss: FloatArray, false_alarm: FloatArray) -> float:
+    """`min_dcf` from a DET curve."""
     weights = MISS_COST * TARGET_PRIOR, FALSE_ALARM_COST * (1 - TARGET_PRIOR)
     return float((weights[0] * miss + weights[1] * false_alarm).min() / min(weights))
 
 
 def cllr(llrs: FloatArray, is_target: BoolArray) -> float:
     """Cost in bits of scores taken as natural-log likelihood ratios. Saying nothing costs 1."""
-    costs = (
-        (np.log1p(np.exp(-np.abs(signed))) + np.maximum(signed, 0)).mean(dtype=np.float64)
-        for signed in (-llrs[is_target], llrs[~is_target])
-    )
+    costs = (_mean_softplus(sign, llrs[kind]) for sign, kind in ((-1, is_target), (1, ~is_target)))
     return float(sum(costs) / (2 * np.log(2)))
+
+
+def _mean_softplus(sign: int, values: FloatArray) -> float:
+    """The mean of log(1 + exp(sign x value)), in blocks that stay in cache."""
+    blocks = (
+        sign * own.astype(np.float64) for own in np.array_split(values, len(values) // 50_000 + 1)
+    )
+    return sum(
+        float(np.log1p(np.exp(-np.abs(own))).sum() + own.clip(0, np.inf).sum()) for own in blocks
+    ) / len(values)
 
 
 def min_cllr(scores: FloatArray, is_target: BoolArray) -> float:

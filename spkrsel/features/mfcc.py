@@ -121,7 +121,7 @@ def log_mel(samples: FloatArray, options: MfccOptions) -> FloatArray:
         end = min(start + _BLOCK_FRAMES, count)
         power = _power_spectra(samples[start * hop : (end - 1) * hop + window], window, hop)
         np.matmul(power, filters, out=bands[start:end])
-    return np.log(np.maximum(bands, _FLOOR, out=bands), out=bands)
+    return np.log(bands.clip(_FLOOR, np.inf, out=bands), out=bands)
 
 
 def cepstra(bands: FloatArray, options: MfccOptions) -> FloatArray:

@@ -10,7 +10,7 @@ from typing import Any
 
 from spkrsel.errors import InputError
 
-_BLOCK_CHARACTERS = 1 << 23
+_BLOCK_CHARACTERS = 1 << 21
 
 
 def read_blocks(path: Path) -> Iterator[str]:

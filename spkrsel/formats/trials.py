@@ -38,7 +38,9 @@ class Trials:
 
     def pairs(self) -> IntArray:
         """One number for each distinct model and side."""
-        return self.models.codes.astype(np.int64) * len(self.sides.names) + self.sides.codes
+        pairs = np.multiply(self.models.codes, len(self.sides.names), dtype=np.int64)
+        pairs += self.sides.codes
+        return pairs
 
 
 def read_trials(path: Path, drop_repeats: bool = False) -> Trials:
@@ -80,12 +82,16 @@ def write_scores(path: Path, trials: Trials, scores: FloatArray) -> None:
 def read_scores(path: Path, trials: Trials) -> FloatArray:
     """The score of each trial. Scores of other pairs are ignored; a missing one is an error."""
     columns = read_columns(path, "model side score", ("score",), limit=MAX_TRIALS)
+    wanted_labels = zip(columns.labels, (trials.models, trials.sides), strict=True)
+    if all(
+        own.names == other.names and np.array_equal(own.codes, other.codes)
+        for own, other in wanted_labels
+    ):
+        return columns.numbers[0]
     models = columns.labels[0].positions(trials.models.names).astype(np.int64)
     sides = columns.labels[1].positions(trials.sides.names)
     scored = np.where((models < 0) | (sides < 0), -1, models * len(trials.sides.names) + sides)
     wanted = trials.pairs()
-    if np.array_equal(scored, wanted):
-        return columns.numbers[0]
     known = np.flatnonzero(scored >= 0)
     if (repeat := _first_repeat(scored[known])) is not None:
         raise InputError(f"{path}:{columns.lines[known[repeat]]}: a second score for one trial.")

@@ -43,7 +43,7 @@ def kernel_sums(frames: FloatArray, groups: IntArray, width: float) -> FloatArra
     for number, (rows, row_groups, row_members) in enumerate(tiles):
         for columns, column_groups, column_members in tiles[number:]:
             kernels = left[rows] @ right[columns].T
-            np.exp(np.maximum(kernels, _NEGLIGIBLE, out=kernels), out=kernels)
+            np.exp(kernels.clip(_NEGLIGIBLE, 0, out=kernels), out=kernels)
             sums[rows, column_groups] += kernels @ column_members
             if columns != rows:
                 sums[columns, row_groups] += (row_members.T @ kernels).T

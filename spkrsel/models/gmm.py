@@ -98,8 +98,9 @@ def scaled_exp(log_densities: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Turn each column into exp(column - its maximum), in place. Returns its sum and log sum."""
     peaks = log_densities.max(axis=0)
     log_densities -= peaks
-    np.exp(np.maximum(log_densities, _NEGLIGIBLE, out=log_densities), out=log_densities)
-    totals = log_densities.sum(axis=0)
+    # clip and a product are several times faster here than maximum and sum.
+    np.exp(log_densities.clip(_NEGLIGIBLE, 0, out=log_densities), out=log_densities)
+    totals = np.ones(len(log_densities), log_densities.dtype) @ log_densities
     return totals, peaks + np.log(totals)
 
 

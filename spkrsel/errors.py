@@ -1,5 +1,6 @@
 """Errors that a user can act on, and how programs show them."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -27,6 +28,8 @@ def exit_on_error() -> Iterator[None]:
     """End the program with a message, and no traceback, on errors that are not bugs."""
     try:
         yield
+    except BrokenPipeError:  # the reader has had enough, as with `| head`
+        os._exit(141)
     except (InputError, OSError) as error:
         sys.exit(f"error: {describe(error)}")
     except KeyboardInterrupt:

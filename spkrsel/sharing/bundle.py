@@ -69,7 +69,7 @@ def _check_no_paths(root: Path, places: list[str]) -> None:
 
 
 def _anonymous(member: tarfile.TarInfo) -> tarfile.TarInfo:
-    return member.replace(uid=0, gid=0, uname="", gname="")
+    return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
 def pack(work_dir: Path, bundle: Path) -> int:

@@ -102,7 +102,7 @@ def det_curves(curves: Mapping[str, tuple[FloatArray, FloatArray]]) -> "Figure":
     """Miss against false-alarm rates, on normal-deviate axes."""
     from scipy.special import ndtri
 
-    figure, (axes,) = new_figure(6.5, 5.2)
+    figure, (axes,) = new_figure(7.5, 5.2)
     ticks = np.array([0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 40, 60])
     limits = ndtri(ticks[[0, -1]] / 100)
     for name, rates in curves.items():
@@ -115,7 +115,7 @@ def det_curves(curves: Mapping[str, tuple[FloatArray, FloatArray]]) -> "Figure":
         xlim=limits, ylim=limits, xlabel="False alarms (%)", ylabel="Misses (%)", aspect="equal"
     )
     axes.grid(alpha=0.3)
-    axes.legend(loc="upper right")
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 

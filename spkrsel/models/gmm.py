@@ -100,7 +100,7 @@ def scaled_exp(log_densities: FloatArray) -> tuple[FloatArray, FloatArray]:
     log_densities -= peaks
     # clip and a product are several times faster here than maximum and sum.
     np.exp(log_densities.clip(_NEGLIGIBLE, 0, out=log_densities), out=log_densities)
-    totals = np.ones(len(log_densities), log_densities.dtype) @ log_densities
+    totals = np.ones(len(log_densities), log_densities.dtype) @ np.moveaxis(log_densities, 0, -2)
     return totals, peaks + np.log(totals)
 
 

@@ -135,8 +135,6 @@ def mfcc(samples: FloatArray, options: MfccOptions) -> FloatArray:
 
 def add_deltas(features: FloatArray, order: int) -> FloatArray:
     """Regression over two frames each way, with the edge frames repeated, as in Kaldi."""
-    if not order:
-        return features
     count = len(features)
     parts = [features]
     track = (

@@ -8,7 +8,7 @@ from spkrsel.arrays import BoolArray, FloatArray
 from spkrsel.options import option
 
 # In nats of mean log mel energy. Below the first is digital silence; the second is 4 dB.
-_AUDIBLE = 0.0
+AUDIBLE = 0.0
 _LEAST_RANGE = 1.0
 
 
@@ -33,7 +33,7 @@ def close_gaps(mask: BoolArray, frames: int) -> BoolArray:
 def detect_speech(levels: list[FloatArray], options: VadOptions) -> list[BoolArray]:
     """A mask for each utterance of one side. `levels` is each frame's mean log mel energy."""
     heard = np.concatenate(levels)
-    heard = heard[heard > _AUDIBLE]
+    heard = heard[heard > AUDIBLE]
     if not len(heard):
         return [np.zeros(len(level), bool) for level in levels]
     quiet, loud = np.percentile(heard, [5, 95])

@@ -12,9 +12,10 @@ import numpy as np
 from spkrsel.aligner.sphinx import quiet_cuts, search
 from spkrsel.arrays import FloatArray
 from spkrsel.data.clips import Clip, read_clips
+from spkrsel.features.mfcc import FRAMES_PER_SECOND
 from spkrsel.formats.ctm import SILENCE
 from spkrsel.formats.text import write_lines
-from spkrsel.lattices.lattice import FRAMES_PER_SECOND, Lattice, join, tidy
+from spkrsel.lattices.lattice import Lattice, join, tidy
 from spkrsel.lattices.store import Packed, pack
 from spkrsel.options import option
 

@@ -10,10 +10,11 @@ from pathlib import Path
 from spkrsel.data.alignments import OVERSHOOT_SECONDS
 from spkrsel.data.datadir import DataDir
 from spkrsel.errors import InputError, some
+from spkrsel.features.mfcc import FRAMES_PER_SECOND
 from spkrsel.formats.paths import walk
 from spkrsel.formats.text import read_lines, read_table
 from spkrsel.lattices.kaldi_text import KaldiText, split_archive
-from spkrsel.lattices.lattice import EPSILON, FRAMES_PER_SECOND, Lattice
+from spkrsel.lattices.lattice import EPSILON, Lattice
 from spkrsel.lattices.slf import SlfText, split_slf
 from spkrsel.lattices.store import Packed, pack
 from spkrsel.options import option

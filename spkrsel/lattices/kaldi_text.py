@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from spkrsel.errors import InputError
+from spkrsel.features.mfcc import FRAMES_PER_SECOND
 from spkrsel.formats.columns import Labels
-from spkrsel.lattices.lattice import EPSILON, FRAMES_PER_SECOND, Lattice, tidy
+from spkrsel.lattices.lattice import EPSILON, Lattice, tidy
 
 _END = -1
 _NO_LABEL = ("0", "<eps>")

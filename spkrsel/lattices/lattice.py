@@ -8,7 +8,6 @@ import numpy as np
 from spkrsel.arrays import FloatArray, IntArray, bounds_of
 from spkrsel.errors import InputError
 
-FRAMES_PER_SECOND = 100
 EPSILON = -1
 
 

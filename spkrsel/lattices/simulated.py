@@ -7,8 +7,9 @@ slightly in which rivals their phones resemble.
 import numpy as np
 
 from spkrsel.arrays import IntArray, seeded
+from spkrsel.features.mfcc import FRAMES_PER_SECOND
 from spkrsel.formats.ctm import Ctm
-from spkrsel.lattices.lattice import FRAMES_PER_SECOND, Lattice
+from spkrsel.lattices.lattice import Lattice
 
 # In this word, half of the speakers usually replace the first phone by the second.
 HABITS = {

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from spkrsel.errors import InputError
+from spkrsel.features.mfcc import FRAMES_PER_SECOND
 from spkrsel.formats.columns import Labels
 from spkrsel.formats.ctm import SILENCE
-from spkrsel.lattices.lattice import EPSILON, FRAMES_PER_SECOND, Lattice, tidy
+from spkrsel.lattices.lattice import EPSILON, Lattice, tidy
 
 _FIELD = re.compile(r"""([^\s=]+)=("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'(?=\s|$)|\S*)""")
 _SHORT = {"NODES": "N", "LINKS": "L", "UTTERANCE": "U", "START": "S", "END": "E", "WORD": "W"} | {

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from spkrsel.arrays import BoolArray, FloatArray
-from spkrsel.features.vad import close_gaps
+from spkrsel.features.vad import AUDIBLE, close_gaps
 from spkrsel.options import option
 
 _NOISE_PERCENTILE, _NOISE_FRAMES = 15, 9
 _EVIDENCE_FRAMES = 3
 # Keeps the threshold above the evidence that steady noise alone gives.
 _LEAST_RANGE = 1.5
-# A mean log mel energy below this is digital silence.
-_AUDIBLE = 0.0
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ def band_snrs(bands: FloatArray) -> FloatArray:
     `bands` are log energies. Digital silence is no sample of the noise, and is left out.
     """
     powers = np.exp(bands)
-    heard = powers[bands.mean(axis=1) > _AUDIBLE]
+    heard = powers[bands.mean(axis=1) > AUDIBLE]
     if not len(heard):
         return np.ones_like(bands)
     level = np.log(np.maximum(smooth(heard, _NOISE_FRAMES), 1e-7)).mean(axis=1)

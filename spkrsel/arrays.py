@@ -68,6 +68,21 @@ class Ragged:
     def of(cls, groups: Sequence[NDArray[Any]]) -> "Ragged":
         return cls(np.concatenate(groups), bounds_of([len(group) for group in groups]))
 
+    @classmethod
+    def singles(cls, values: NDArray[Any]) -> "Ragged":
+        """Each row as a group of its own."""
+        return cls(values, np.arange(len(values) + 1))
+
+    @classmethod
+    def spans(cls, starts: IntArray, ends: IntArray) -> "Ragged":
+        """The integers of each [start, end)."""
+        return cls(ranges(starts, ends - starts), bounds_of(ends - starts))
+
+    @classmethod
+    def grouped(cls, values: NDArray[Any], groups: IntArray) -> "Ragged":
+        """From rows in any order, each with the number of its group."""
+        return cls(values[np.argsort(groups, kind="stable")], bounds_of(np.bincount(groups)))
+
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
@@ -89,6 +104,10 @@ class Ragged:
     def select(self, groups: IntArray) -> "Ragged":
         counts = self.counts[groups]
         return Ragged(self.values[ranges(self.bounds[groups], counts)], bounds_of(counts))
+
+    def filled(self) -> "Ragged":
+        """Without the empty groups."""
+        return Ragged(self.values, np.unique(self.bounds))
 
     def head(self, limit: int | IntArray) -> "Ragged":
         """The first rows of each group."""

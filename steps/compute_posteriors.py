@@ -13,11 +13,11 @@ import numpy as np
 
 from spkrsel.arrays import BoolArray, FloatArray, IntArray, batches
 from spkrsel.lattices.posteriors import frame_posteriors
-from spkrsel.lattices.store import Lattices
 from spkrsel.options import option
 from spkrsel.pipeline.inputs import FeaturesDir
 from spkrsel.pipeline.step import Input, Run, run_step
 from spkrsel.store.features import Features, write_features
+from spkrsel.store.lattices import Lattices
 
 BATCH_FRAMES = 200_000
 

@@ -6,9 +6,9 @@ from itertools import chain
 
 from spkrsel.data.clips import clip_batches, read_audio_tables
 from spkrsel.lattices.decoder import DecoderOptions, decode_clips
-from spkrsel.lattices.store import write_lattices
 from spkrsel.pipeline.inputs import AudioDir
 from spkrsel.pipeline.step import Run, run_step
+from spkrsel.store.lattices import write_lattices
 
 BATCH_SECONDS = 600
 ORIGIN = "The phone lattices were decoded by PocketSphinx, with its US English model."

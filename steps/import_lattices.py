@@ -11,9 +11,9 @@ from spkrsel.arrays import batches
 from spkrsel.data.datadir import read_tables
 from spkrsel.errors import InputError, some
 from spkrsel.lattices.given import GivenOptions, checked, lattice_files, plain_names, read_given
-from spkrsel.lattices.store import write_lattices
 from spkrsel.pipeline.fingerprint import only, tree
 from spkrsel.pipeline.step import Input, Run, run_step
+from spkrsel.store.lattices import write_lattices
 
 TABLES = ("utt2spk", "utt2original", "utt2dur")
 BATCH_BYTES = 20 << 20

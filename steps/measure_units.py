@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from spkrsel.arrays import FloatArray, IntArray, batches
+from spkrsel.evaluation.sampling import sample_trials
 from spkrsel.measures.catalogue import MeasureOptions, UnitSample, measure
 from spkrsel.measures.redundancy import (
     error_kept,
@@ -17,7 +18,6 @@ from spkrsel.measures.relevance import quick_scores
 from spkrsel.pipeline.inputs import FeaturesDir, ModelsDir, ProtocolDir, UnitsDir
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.recognisers.scored_set import ScoredSet
-from spkrsel.selection.fusion import sample_trials
 from spkrsel.store.measures import Measures
 
 C1_AND_C2 = slice(1, 3)

@@ -8,7 +8,6 @@ from spkrsel.data.corpus import CorpusInfo
 from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.evaluation.key import Key
-from spkrsel.lattices.store import Lattices
 from spkrsel.options import option
 from spkrsel.pipeline.inputs import DataDirs, ExpDir
 from spkrsel.pipeline.step import Run, run_step
@@ -19,6 +18,7 @@ from spkrsel.report.results import Results
 from spkrsel.report.unit_table import write_unit_tables
 from spkrsel.selection.systems import fused_system
 from spkrsel.store.keywords import Keywords
+from spkrsel.store.lattices import Lattices
 from spkrsel.store.models import read_skipped
 from spkrsel.store.scores import UnitScores
 from spkrsel.store.systems import System

@@ -6,9 +6,7 @@ from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.formats.text import read_json
 from spkrsel.formats.tsv import write_tsv
-from spkrsel.lattices.store import Lattices
 from spkrsel.ngrams.habits import HABIT_COLUMNS, find_habits
-from spkrsel.ngrams.store import Counts
 from spkrsel.ngrams.words import Words
 from spkrsel.pipeline.inputs import DataDirs, ExpDir
 from spkrsel.pipeline.step import Run, run_step
@@ -16,6 +14,8 @@ from spkrsel.report import phone_ngrams
 from spkrsel.report.page import Page
 from spkrsel.report.results import Results
 from spkrsel.report.unit_table import UnitTable, write_unit_tables
+from spkrsel.store.counts import Counts
+from spkrsel.store.lattices import Lattices
 from spkrsel.store.systems import read_systems
 
 

@@ -8,9 +8,9 @@ from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.pipeline.inputs import DataDirs, ModelsDir
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.recognisers.keyword_sets import (
+    BorrowingOptions,
     KeywordsDir,
     KeywordSets,
-    SharingOptions,
     StatesDir,
 )
 from spkrsel.recognisers.keyword_svm import HmmSvmOptions, plain, score_joined, score_singles
@@ -24,10 +24,10 @@ def main(
     hmms: ModelsDir,
     states: StatesDir,
     options: HmmSvmOptions,
-    sharing: SharingOptions,
+    borrowing: BorrowingOptions,
 ) -> None:
     given = KeywordSets.load(data, keywords, hmms, states)
-    groups = given.combinations(sharing)
+    groups = given.combinations(borrowing)
     systems = [
         (group, plain(options) if end == PLAIN else options) for end, group in groups.items()
     ]

@@ -13,9 +13,9 @@ from spkrsel.pipeline.inputs import DataDirs, ModelsDir
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.recognisers.keyword_hmm import HmmSystem, score_systems
 from spkrsel.recognisers.keyword_sets import (
+    BorrowingOptions,
     KeywordsDir,
     KeywordSets,
-    SharingOptions,
     StatesDir,
 )
 from spkrsel.store.keywords import PLAIN
@@ -38,7 +38,7 @@ def main(
     hmms: ModelsDir,
     states: StatesDir,
     options: ScoreOptions,
-    sharing: SharingOptions,
+    borrowing: BorrowingOptions,
 ) -> None:
     given = KeywordSets.load(data, keywords, hmms, states)
     plain, singles = options.plain_relevance_factor, given.singles()
@@ -47,7 +47,7 @@ def main(
             ending: HmmSystem(group, plain)
             if ending == PLAIN
             else HmmSystem(group, options.relevance_factor, options.cohort)
-            for ending, group in given.combinations(sharing).items()
+            for ending, group in given.combinations(borrowing).items()
         },
         "single": {name: HmmSystem(group, plain) for name, group in singles.items()},
     }

@@ -8,7 +8,6 @@ from typing import Any
 from spkrsel.arrays import FloatArray
 from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.evaluation.metrics import d_prime
-from spkrsel.ngrams.store import Counts
 from spkrsel.ngrams.systems import Design, NgramOptions, Scorer
 from spkrsel.ngrams.vectors import SMOOTHED
 from spkrsel.ngrams.words import Words
@@ -16,6 +15,7 @@ from spkrsel.pipeline.inputs import DataDirs, SetsDir
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.recognisers.cosine import cosine_scores
 from spkrsel.recognisers.unit_errors import unit_errors
+from spkrsel.store.counts import Counts
 from spkrsel.store.scores import write_unit_scores
 
 

@@ -12,9 +12,9 @@ from spkrsel.data.datadir import read_tables
 from spkrsel.formats.ctm import Ctm, read_ctm
 from spkrsel.lattices.decoder import PHONES
 from spkrsel.lattices.simulated import HABITS, simulate
-from spkrsel.lattices.store import pack, write_lattices
 from spkrsel.pipeline.fingerprint import only
 from spkrsel.pipeline.step import Input, Run, run_step
+from spkrsel.store.lattices import pack, write_lattices
 
 
 def by_utterance(path: Path, utterances: list[str]) -> Iterator[Ctm]:

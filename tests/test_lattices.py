@@ -27,8 +27,8 @@ from spkrsel.formats.ctm import read_ctm
 from spkrsel.lattices.given import GivenOptions, read_given
 from spkrsel.lattices.lattice import Lattice, join
 from spkrsel.lattices.posteriors import frame_posteriors
-from spkrsel.lattices.store import Lattices, pack, write_lattices
 from spkrsel.ngrams.counting import BestOutside, BestPath, Paths
+from spkrsel.store.lattices import Lattices, pack, write_lattices
 
 SCALE = 0.3
 

@@ -10,11 +10,11 @@ from spkrsel.data.corpus import CorpusInfo
 from spkrsel.data.datadir import SETS, DataDir
 from spkrsel.data.long_trials import LongOptions, long_protocol
 from spkrsel.lattices.simulated import HABITS
-from spkrsel.lattices.store import Lattices
 from spkrsel.ngrams.habits import consistency
-from spkrsel.ngrams.store import Counts, SideCounts, write_counts
 from spkrsel.ngrams.systems import Design, NgramOptions, Scorer
 from spkrsel.ngrams.vectors import FILLED, SHRUNK, SMOOTHED, ZEROS, VectorOptions, Vocabulary
+from spkrsel.store.counts import Counts, SideCounts, write_counts
+from spkrsel.store.lattices import Lattices
 from spkrsel.units.ngrams import as_spelt
 
 RECIPE = "wc_phone_ngram"

@@ -6,15 +6,13 @@ from functools import partial
 import numpy as np
 
 from spkrsel.arrays import FloatArray, IntArray, Ragged, batches
-from spkrsel.data.protocol import Protocol
 from spkrsel.features.mfcc import FRAMES_PER_SECOND
-from spkrsel.models.gmm import Gmm, adapt_means, collect_stats
+from spkrsel.models.gmm import RELEVANCE_FACTOR, Gmm, adapt_means, collect_stats
 from spkrsel.models.scoring import score_models
 from spkrsel.pipeline.jobs import Jobs
 from spkrsel.recognisers.scored_set import ScoredSet
 from spkrsel.store.features import Features
 
-RELEVANCE_FACTOR = 10.0
 _BATCH_FRAMES = 400_000
 
 
@@ -78,9 +76,7 @@ def _unit_sums(given: ScoredSet, task: tuple[str, _Opening, _Opening]) -> FloatA
     sums = np.zeros((2, len(protocol.trials)), np.float32)
     for block in protocol.blocks:
         first = enrolled.frames(given.features, unit, protocol.enrolment.select(block.models))
-        second = tested.frames(
-            given.features, unit, Ragged(block.sides, np.arange(len(block.sides) + 1))
-        )
+        second = tested.frames(given.features, unit, Ragged.singles(block.sides))
         scores, weights = weighted_scores(given.ubms[name], first, second)
         sums[:, block.rows] = (scores * weights)[block.cells], weights[block.cells]
     return sums
@@ -90,7 +86,7 @@ def trial_evidence(
     jobs: Jobs, given: ScoredSet, lengths: list[tuple[float, float]]
 ) -> list[Evidence]:
     """Evidence with models and tests cut to each pair of lengths in seconds; 0 is no cut."""
-    protocol: Protocol = given.protocol
+    protocol = given.protocol
     openings = {
         seconds: _Opening.of(given.features, seconds) for pair in lengths for seconds in pair
     }

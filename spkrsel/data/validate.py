@@ -9,11 +9,11 @@ import numpy as np
 from spkrsel.data import alignments
 from spkrsel.data.datadir import DataDir, keyed_by, read_tables
 from spkrsel.errors import InputError, describe, some
+from spkrsel.features.mfcc import FRAMES_PER_SECOND
 from spkrsel.formats.archive import read_entry
 from spkrsel.formats.audio import Source, read_duration
 from spkrsel.pipeline.jobs import Jobs
 
-FRAME_SECONDS = 0.01
 MAX_UTTERANCES = 2_000_000
 # Without its line in one of these, an utterance cannot be used.
 COMPLETE_TABLES = (
@@ -138,7 +138,7 @@ def _durations(items: Sequence[tuple[str, Source | str]]) -> list[float]:
             if isinstance(item, Source):
                 seconds.append(read_duration(item))
             else:
-                seconds.append(len(read_entry(item)) * FRAME_SECONDS)
+                seconds.append(len(read_entry(item)) / FRAMES_PER_SECOND)
     return seconds
 
 
@@ -182,7 +182,7 @@ def _check_frame_shift(path: Path) -> None:
     file = path / "frame_shift"
     if file.is_file() and file.read_bytes().strip().rstrip(b"0") not in (b"0.01", b".01"):
         raise InputError(
-            f"{file}: the features must have a frame shift of {FRAME_SECONDS} s. "
+            f"{file}: the features must have a frame shift of {1 / FRAMES_PER_SECOND} s. "
             "Remove feats.scp and vad.scp to have them computed from the audio."
         )
 

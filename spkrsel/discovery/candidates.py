@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from spkrsel.arrays import FloatArray, IntArray, Ragged
-from spkrsel.discovery.instances import Instances, UnitSet, sample_speakers
+from spkrsel.discovery.instances import Instances, UnitSet
 from spkrsel.discovery.ngram_choice import THESIS_ORDER, order_of
 from spkrsel.discovery.warping import Reference, train_reference
 from spkrsel.discovery.window_measures import all_windows, window_information, window_kurtosis
 from spkrsel.discovery.window_scores import window_errors
 from spkrsel.errors import InputError
+from spkrsel.evaluation.sampling import sample_speakers
 from spkrsel.models.gmm import Gmm, train_gmm
 from spkrsel.options import option
 

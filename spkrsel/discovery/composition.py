@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spkrsel.arrays import IntArray, Ragged, bounds_of, ranges
+from spkrsel.arrays import IntArray, Ragged
 from spkrsel.discovery.warping import Warp
 from spkrsel.units.phones import phone_class
 
@@ -32,7 +32,7 @@ def describe(
 ) -> dict[str, Any]:
     """Tables 5.1 to 5.3 for one window, and the mean position of each phone boundary."""
     starts, ends = warp.window(first, last)
-    frames = Ragged(ranges(starts, ends - starts), bounds_of(ends - starts))
+    frames = Ragged.spans(starts, ends)
     places = (frames.values[:, None] >= entries[frames.groups]).sum(axis=1)
     shares = np.bincount(places, minlength=len(phones)) / len(places)
     facts = {

@@ -5,27 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from spkrsel.arrays import BoolArray, IntArray, Ragged, batches, bounds_of, ranges, seeded, spread
+from spkrsel.arrays import BoolArray, IntArray, Ragged, batches, bounds_of, spread
 from spkrsel.data.protocol import Protocol
 from spkrsel.discovery.warping import Reference, Warp
+from spkrsel.evaluation.sampling import sample_speakers
 from spkrsel.store.features import Features
 from spkrsel.store.units import Units
 
 _BATCH_FRAMES = 200_000
-_LEAST_SAMPLED_SPEAKERS = 10
-
-
-def sample_speakers(speakers: IntArray, limit: int) -> IntArray:
-    """At most `limit` rows, in order, from a seeded choice of speakers.
-
-    Drawing rows instead would leave each speaker too few to tell them from the others.
-    """
-    if len(speakers) <= limit:
-        return np.arange(len(speakers))
-    turn = seeded("speakers").permutation(speakers.max() + 1)[speakers]
-    most = max(limit // min(_LEAST_SAMPLED_SPEAKERS, len(np.unique(speakers))), 1)
-    own = Ragged(np.argsort(turn, kind="stable"), bounds_of(np.bincount(turn)))
-    return np.sort(np.concatenate([rows[spread(len(rows), most)] for rows in own])[:limit])
 
 
 @dataclass(frozen=True)
@@ -51,8 +38,7 @@ class Instances:
     @property
     def frames(self) -> Ragged:
         """The frame numbers of each instance."""
-        lengths = self.ends - self.starts
-        return Ragged(ranges(self.starts, lengths), bounds_of(lengths))
+        return Ragged.spans(self.starts, self.ends)
 
     def gather(self) -> Ragged:
         return self.features.gather(self.frames)

@@ -7,7 +7,7 @@ Windows overlap, so each sum is taken once for a position, and windows subtract 
 import numpy as np
 
 from spkrsel.arrays import FloatArray, IntArray
-from spkrsel.measures.parzen import default_width
+from spkrsel.measures.parzen import default_width, entropy
 
 _NEGLIGIBLE = np.float32(-60)
 
@@ -81,8 +81,8 @@ def window_information(
         for window in own:
             sums = totals[windows[window, 1] - first + 1] - totals[windows[window, 0] - first]
             sums += np.float32(lengths[window] / typical - 1) * members
-            remaining[window] += _entropy(sums).mean()
-    return _entropy(members.sum(axis=1)) - remaining / lengths
+            remaining[window] += entropy(sums).mean()
+    return entropy(members.sum(axis=1)) - remaining / lengths
 
 
 def _kernels(rows: FloatArray, columns: FloatArray) -> FloatArray:
@@ -90,9 +90,3 @@ def _kernels(rows: FloatArray, columns: FloatArray) -> FloatArray:
     exponents -= 0.5 * np.einsum("nd,nd->n", rows, rows)[:, None]
     exponents -= 0.5 * np.einsum("nd,nd->n", columns, columns)
     return np.exp(np.maximum(exponents, _NEGLIGIBLE, out=exponents), out=exponents)
-
-
-def _entropy(sums: FloatArray) -> FloatArray:
-    """In bits, of the shares along the first axis."""
-    total = sums.sum(axis=0)
-    return np.log2(total) - (sums * np.log2(np.maximum(sums, 1e-30))).sum(axis=0) / total

@@ -12,8 +12,7 @@ from spkrsel.data.protocol import Protocol
 from spkrsel.discovery.warping import Warp
 from spkrsel.discovery.window_measures import running
 from spkrsel.evaluation.metrics import eer
-from spkrsel.measures.relevance import RELEVANCE_FACTOR
-from spkrsel.models.gmm import Gmm, Stats, adapt_means, expand, scaled_exp
+from spkrsel.models.gmm import RELEVANCE_FACTOR, Gmm, Stats, adapt_means, expand, scaled_exp
 from spkrsel.models.scoring import linear_terms, linear_vectors, score_aligned, top_gaussians
 
 _TOP_GAUSSIANS = 3

@@ -16,8 +16,8 @@ from spkrsel.features.mfcc import FRAMES_PER_SECOND
 from spkrsel.formats.ctm import SILENCE
 from spkrsel.formats.text import write_lines
 from spkrsel.lattices.lattice import Lattice, join, tidy
-from spkrsel.lattices.store import Packed, pack
 from spkrsel.options import option
+from spkrsel.store.lattices import Packed, pack
 
 _PHONE_NAMES = """AA AE AH AO AW AY B CH D DH EH ER EY F G HH IH IY JH K L M N NG OW OY P R S SH T
     TH UH UW V W Y Z ZH"""

@@ -16,8 +16,8 @@ from spkrsel.formats.text import read_lines, read_table
 from spkrsel.lattices.kaldi_text import KaldiText, split_archive
 from spkrsel.lattices.lattice import EPSILON, Lattice
 from spkrsel.lattices.slf import SlfText, split_slf
-from spkrsel.lattices.store import Packed, pack
 from spkrsel.options import option
+from spkrsel.store.lattices import Packed, pack
 from spkrsel.units.phones import normalise_phones
 
 MAX_PHONES = 200

@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from spkrsel.arrays import FloatArray, IntArray, Ragged, bounds_of, seeded, spread
+from spkrsel.arrays import FloatArray, IntArray, Ragged, spread
 from spkrsel.data.protocol import Protocol
 from spkrsel.errors import InputError
+from spkrsel.evaluation.sampling import sample_speakers
 from spkrsel.measures import moments, parzen
-from spkrsel.measures.relevance import RELEVANCE_FACTOR, relevance
-from spkrsel.models.gmm import Gmm, collect_stats, supervectors
+from spkrsel.measures.relevance import relevance
+from spkrsel.models.gmm import RELEVANCE_FACTOR, Gmm, collect_stats, supervectors
 from spkrsel.options import option
 
 _MOST_KL_SPEAKERS = 1000
@@ -46,20 +47,7 @@ class UnitSample:
     @cached_property
     def capped(self) -> tuple[FloatArray, IntArray, IntArray]:
         """Frames, speakers and sessions of a seeded sample of whole speakers, within the cap."""
-        turn = seeded("mi").permutation(self.protocol.speaker.max() + 1)
-        # No speaker may fill more than a tenth of the sample.
-        own = Ragged(
-            np.argsort(turn[self.speakers], kind="stable"),
-            bounds_of(np.bincount(turn[self.speakers])),
-        )
-        most = (
-            self.options.mi_frames
-            if len(own.values) <= self.options.mi_frames
-            else self.options.mi_frames // 10
-        )
-        rows = np.concatenate([part[spread(len(part), most)] for part in own])[
-            : self.options.mi_frames
-        ]
+        rows = sample_speakers(self.speakers, self.options.mi_frames)
         return (
             self.frames.values[rows],
             self.speakers[rows],
@@ -72,10 +60,10 @@ class UnitSample:
 
     @cached_property
     def kl_distances(self) -> FloatArray:
-        counts = np.bincount(self.speakers)
-        values = self.frames.values[np.argsort(self.speakers, kind="stable")]
-        by_speaker = Ragged(values, bounds_of(counts[counts > 0][:_MOST_KL_SPEAKERS]))
-        stats = collect_stats(self.ubm, by_speaker)
+        by_speaker = Ragged.grouped(self.frames.values, self.speakers).filled()
+        stats = collect_stats(
+            self.ubm, by_speaker.select(spread(len(by_speaker), _MOST_KL_SPEAKERS))
+        )
         return moments.kl_distances(supervectors(self.ubm, stats, RELEVANCE_FACTOR))
 
 

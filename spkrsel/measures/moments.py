@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spkrsel.arrays import FloatArray, IntArray, Ragged, bounds_of
+from spkrsel.arrays import FloatArray, IntArray, Ragged
 
 
 def kurtosis(frames: FloatArray) -> float:
@@ -17,11 +17,9 @@ def kurtosis(frames: FloatArray) -> float:
 
 def speaker_variances(frames: FloatArray, speakers: IntArray) -> tuple[float, float]:
     """Inter- and intra-speaker variance, equations 3.5 and 3.6."""
-    counts = np.bincount(speakers)
-    ordered = frames[np.argsort(speakers, kind="stable")].astype(np.float64)
-    bounds = bounds_of(counts[counts > 0])
-    means, squares = Ragged(ordered, bounds).means(), Ragged(ordered**2, bounds).means()
-    inter = np.square(means - ordered.mean(axis=0)).sum(axis=1).mean()
+    own = Ragged.grouped(frames.astype(np.float64), speakers).filled()
+    means, squares = own.means(), Ragged(own.values**2, own.bounds).means()
+    inter = np.square(means - own.values.mean(axis=0)).sum(axis=1).mean()
     return float(inter), float((squares - means**2).sum(axis=1).mean())
 
 

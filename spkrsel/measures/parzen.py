@@ -54,8 +54,10 @@ def _ranks(labels: IntArray) -> IntArray:
     return np.unique(labels, return_inverse=True)[1]
 
 
-def _entropy(shares: FloatArray) -> FloatArray:
-    return np.asarray(-(shares * np.log2(np.maximum(shares, 1e-30))).sum(axis=-1))
+def entropy(counts: FloatArray | IntArray) -> FloatArray:
+    """In bits, of the shares along the first axis."""
+    total = counts.sum(axis=0)
+    return np.log2(total) - (counts * np.log2(np.maximum(counts, 1e-30))).sum(axis=0) / total
 
 
 def mutual_information(frames: FloatArray, speakers: IntArray, width: float = 0) -> float:
@@ -63,8 +65,7 @@ def mutual_information(frames: FloatArray, speakers: IntArray, width: float = 0)
     order = np.argsort(speakers, kind="stable")
     speakers = _ranks(speakers[order])
     sums = kernel_sums(frames[order], speakers, width or default_width(*frames.shape))
-    posteriors = sums / sums.sum(axis=1, keepdims=True)
-    return float(_entropy(np.bincount(speakers) / len(speakers)) - _entropy(posteriors).mean())
+    return float(entropy(np.bincount(speakers)) - entropy(sums.T).mean(dtype=np.float64))
 
 
 def held_out_information(

@@ -7,6 +7,7 @@ import numpy as np
 
 from spkrsel.arrays import BoolArray, FloatArray
 from spkrsel.evaluation.intervals import pearson
+from spkrsel.measures.parzen import entropy
 
 _LEAST_SHARED = 5
 
@@ -36,13 +37,12 @@ def mean_information(one: FloatArray, other: FloatArray) -> float:
     """Mutual information in bits in each dimension, averaged, from equally filled bins."""
     bins = int(np.clip(np.sqrt(len(one) / 10), 2, 16))
 
-    def entropy(labels: np.ndarray) -> float:
-        shares = np.bincount(labels) / len(labels)
-        return float(-(shares[shares > 0] @ np.log2(shares[shares > 0])))
-
     first, second = (x.argsort(axis=0).argsort(axis=0).T * bins // len(x) for x in (one, other))
-    pairs = zip(first, second, strict=True)
-    return float(np.mean([entropy(a) + entropy(b) - entropy(a * bins + b) for a, b in pairs]))
+    of_first, of_second, joint = (
+        np.mean([entropy(np.bincount(labels)) for labels in dimensions])
+        for dimensions in (first, second, first * bins + second)
+    )
+    return float(of_first + of_second - joint)
 
 
 def error_kept(scores: FloatArray, is_target: BoolArray) -> FloatArray:

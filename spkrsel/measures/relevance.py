@@ -5,10 +5,8 @@ import numpy as np
 from spkrsel.arrays import FloatArray, Ragged
 from spkrsel.data.protocol import Protocol
 from spkrsel.evaluation.metrics import eer
-from spkrsel.models.gmm import Gmm, collect_stats
+from spkrsel.models.gmm import RELEVANCE_FACTOR, Gmm, collect_stats
 from spkrsel.models.scoring import linear_vectors
-
-RELEVANCE_FACTOR = 10.0
 
 
 def quick_scores(ubm: Gmm, frames: Ragged, protocol: Protocol) -> FloatArray:

@@ -12,6 +12,7 @@ import numpy as np
 
 from spkrsel.arrays import FloatArray, Ragged, spread
 
+RELEVANCE_FACTOR = 10.0
 _BLOCK_CELLS = 1 << 17
 # exp() of less than this gives denormal products, which are slow and change nothing.
 _NEGLIGIBLE = np.float32(-50)

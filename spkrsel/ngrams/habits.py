@@ -9,7 +9,7 @@ from spkrsel.arrays import FloatArray, IntArray, Ragged
 from spkrsel.data.protocol import Protocol
 from spkrsel.formats.ctm import SILENCE
 from spkrsel.ngrams.counting import ngram_name
-from spkrsel.ngrams.store import Counts
+from spkrsel.store.counts import Counts
 
 HABIT_COLUMNS = ("word", "phones", "consistency_dev", "consistency_eval", "rate_low", "rate_high")
 _LEAST_RATE = 0.05
@@ -18,8 +18,7 @@ _LEAST_SPEAKERS = 8
 
 
 def _sums(values: FloatArray, groups: IntArray) -> FloatArray:
-    order = np.argsort(groups, kind="stable")
-    return Ragged(values[order], groups[order].searchsorted(np.arange(groups.max() + 2))).sums()
+    return Ragged.grouped(values, groups).sums()
 
 
 def consistency(rates: FloatArray, speaker: IntArray) -> FloatArray:

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from spkrsel.arrays import IntArray, batches
-from spkrsel.lattices.store import Lattices
 from spkrsel.ngrams.counting import BestOutside, BestPath, Paths, table_shape
-from spkrsel.ngrams.store import SideCounts, write_counts
 from spkrsel.options import option
 from spkrsel.pipeline.jobs import Jobs
+from spkrsel.store.counts import SideCounts, write_counts
+from spkrsel.store.lattices import Lattices
 from spkrsel.store.units import ALL_SPEECH, Units
 
 _BATCH_FRAMES = 180_000

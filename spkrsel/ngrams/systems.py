@@ -11,11 +11,11 @@ from spkrsel.arrays import FloatArray, bounds_of
 from spkrsel.data.datadir import SCORED_SETS, SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.models.svm import Vectors, products
-from spkrsel.ngrams.store import Counts
 from spkrsel.ngrams.vectors import ZEROS, VectorOptions, Vocabulary
 from spkrsel.options import option
 from spkrsel.recognisers.svm import SvmOptions, svm_scores
 from spkrsel.recognisers.vectors import Sides, score_dev_in_folds
+from spkrsel.store.counts import Counts
 
 _FEW_SIDES = 1000
 _FEW_CELLS = 1 << 24

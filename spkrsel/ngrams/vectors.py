@@ -8,8 +8,8 @@ import numpy as np
 from spkrsel.arrays import FloatArray, IntArray
 from spkrsel.models.compensation import unit_length
 from spkrsel.ngrams.counting import ngram_orders
-from spkrsel.ngrams.store import Counts, Sparse
 from spkrsel.options import option
+from spkrsel.store.counts import Counts, Sparse
 from spkrsel.store.units import ALL_SPEECH
 
 # What stands for a word's features. In the last two, a missing word is no evidence.

@@ -72,7 +72,7 @@ def _try(bench: Bench, selector: Selector) -> dict[str, Any]:
         return unit_length(vectors)
 
     def cosines(models: IntArray, sides: IntArray) -> FloatArray:
-        tests = Ragged(sides, np.arange(len(sides) + 1))
+        tests = Ragged.singles(sides)
         return directions(protocol.enrolment.select(models)) @ directions(tests).T
 
     scores, is_target = protocol.score(cosines), protocol.key.is_target

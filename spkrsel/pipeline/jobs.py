@@ -13,10 +13,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -26,6 +27,7 @@ from spkrsel.pipeline.runners import Array, run_forked
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+Name = TypeVar("Name")
 
 JOB_FLAG = "--run-tasks-of"
 _QUIET_SECONDS = 3
@@ -37,10 +39,10 @@ class Results(Generic[Result]):
     """Results in task order. Each is read from disk when asked for, to keep memory flat."""
 
     folder: Path
-    count: int
+    tasks: range
 
     def __len__(self) -> int:
-        return self.count
+        return len(self.tasks)
 
     def __getitem__(self, task: int) -> Result:
         with self.path(task).open("rb") as file:
@@ -48,10 +50,10 @@ class Results(Generic[Result]):
         return result
 
     def __iter__(self) -> Iterator[Result]:
-        return (self[task] for task in range(self.count))
+        return (self[task] for task in range(len(self)))
 
     def path(self, task: int) -> Path:
-        return self.folder / f"{task}.result"
+        return self.folder / f"{self.tasks[task]}.result"
 
     def save(self, task: int, result: Result) -> None:
         with appearing_whole(self.path(task)) as file:
@@ -59,7 +61,7 @@ class Results(Generic[Result]):
 
     def pending(self) -> list[int]:
         finished = set(os.listdir(self.folder))
-        return [task for task in range(self.count) if self.path(task).name not in finished]
+        return [task for task in range(len(self)) if self.path(task).name not in finished]
 
 
 @contextmanager
@@ -110,7 +112,7 @@ class Jobs:
     ) -> Results[Result]:
         """`function` of each task. It is a module-level function, or a partial of one."""
         self._rounds += 1
-        results: Results[Result] = Results(self.scratch / f"round{self._rounds}", len(tasks))
+        results: Results[Result] = Results(self.scratch / f"round{self._rounds}", range(len(tasks)))
         results.folder.mkdir(parents=True, exist_ok=True)
         pending = results.pending()
         if not pending:
@@ -123,6 +125,17 @@ class Jobs:
                     results.save(task, function(tasks[task]))
                     show()
         return results
+
+    def map_groups(
+        self, title: str, function: Callable[[Task], Result], groups: Mapping[Name, Sequence[Task]]
+    ) -> dict[Name, Results[Result]]:
+        """`map` over the tasks of all groups at once. Returns each group's results."""
+        results = self.map(title, function, list(chain(*groups.values())))
+        bounds = pairwise(accumulate(map(len, groups.values()), initial=0))
+        return {
+            name: Results(results.folder, range(*own))
+            for name, own in zip(groups, bounds, strict=True)
+        }
 
     def _fan_out(
         self,

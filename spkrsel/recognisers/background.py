@@ -27,6 +27,11 @@ class UbmOptions:
     max_frames_per_mixture: int = option(2000, "training frames are thinned to this", least=2)
 
 
+def too_few(frames: int, needed: int) -> str:
+    """The reason why a unit has no model."""
+    return f"{frames} background frames, and training needs {needed}"
+
+
 def _training_frames(units: Units, options: UbmOptions, name: str) -> IntArray:
     frames = units.frames(name, options.budget).values
     return frames[
@@ -54,30 +59,23 @@ def train_ubms(
 ) -> tuple[dict[str, Gmm], dict[str, str]]:
     """The models, and the reason for each unit that has none."""
     ubms, skipped = {}, {}
-    shared: list[tuple[str, IntArray]] = []
+    shared: dict[str, list[IntArray]] = {}
     started = jobs.map("Background models", partial(_start, units, options), units.names)
     for name, (ubm, frames) in zip(units.names, started, strict=True):
         if ubm is None:
-            skipped[name] = (
-                f"{frames} background frames, and training needs {options.frames_per_mixture}"
-            )
+            skipped[name] = too_few(frames, options.frames_per_mixture)
             continue
         ubms[name] = ubm
         if frames * len(ubm) > _TASK_CELLS:
             parts = -(-frames * len(ubm) // _TASK_CELLS)
-            shared += [
-                (name, part)
-                for part in np.array_split(_training_frames(units, options, name), parts)
-            ]
+            shared[name] = np.array_split(_training_frames(units, options, name), parts)
     if not ubms:
         name, reason = next(iter(skipped.items()))
         raise InputError(f"No unit can be trained. {name}, for one, has {reason}.")
     for iteration in range(options.iterations if shared else 0):
-        tasks = [(ubms[name], frames) for name, frames in shared]
-        moments = jobs.map(
+        tasks = {name: [(ubms[name], part) for part in parts] for name, parts in shared.items()}
+        moments = jobs.map_groups(
             f"EM iteration {iteration + 1}", partial(_accumulate, units.features), tasks
         )
-        for name in dict(shared):
-            own = (moments[task] for task, (owner, _) in enumerate(shared) if owner == name)
-            ubms[name] = update(ubms[name], reduce(add, own))
+        ubms |= {name: update(ubms[name], reduce(add, own)) for name, own in moments.items()}
     return ubms, skipped

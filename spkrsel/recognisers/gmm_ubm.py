@@ -8,7 +8,7 @@ import numpy as np
 
 from spkrsel.arrays import FloatArray, IntArray, Ragged, batches
 from spkrsel.data.protocol import Block, Protocol
-from spkrsel.models.gmm import Gmm, Stats, adapt_means, collect_stats
+from spkrsel.models.gmm import RELEVANCE_FACTOR, Gmm, Stats, adapt_means, collect_stats
 from spkrsel.models.scoring import score_models
 from spkrsel.options import option
 from spkrsel.pipeline.jobs import Jobs, Results
@@ -22,7 +22,7 @@ _TASK_CELLS = 20_000_000
 @dataclass(frozen=True)
 class GmmOptions:
     relevance_factor: float = option(
-        10.0, "frames at which MAP trusts data and prior alike", least=0.01
+        RELEVANCE_FACTOR, "frames at which MAP trusts data and prior alike", least=0.01
     )
     top_gaussians: int = option(5, "Gaussians scored for each frame", least=1)
     budget: int = option(0, "frames from each side, for equal data; 0 for all", least=0)

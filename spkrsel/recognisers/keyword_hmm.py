@@ -14,7 +14,7 @@ from spkrsel.models.compensation import normalise_by
 from spkrsel.models.gmm import Gmm, adapt_means
 from spkrsel.models.scoring import linear_terms, score_aligned
 from spkrsel.pipeline.jobs import Jobs
-from spkrsel.recognisers.keyword_sets import KeywordGroup, KeywordSets, one_side_each
+from spkrsel.recognisers.keyword_sets import KeywordGroup, KeywordSets
 from spkrsel.store.hmms import Aligned
 
 _TASK_FRAMES = 600_000
@@ -67,7 +67,7 @@ def _cohort(given: KeywordSets, system: HmmSystem) -> Ragged:
     """Background sides that hold some of the keywords; none if too few do to give a spread."""
     sides = np.flatnonzero(given.aligned["background"].counts(system.group.names))
     sides = sides[spread(len(sides), system.cohort)]
-    return one_side_each(sides if len(sides) >= _LEAST_COHORT else sides[:0])
+    return Ragged.singles(sides if len(sides) >= _LEAST_COHORT else sides[:0])
 
 
 def score_systems(

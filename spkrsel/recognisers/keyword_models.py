@@ -7,11 +7,12 @@ from importlib import import_module
 
 import numpy as np
 
-from spkrsel.arrays import Ragged, batches, bounds_of, ranges, spread
+from spkrsel.arrays import Ragged, batches, spread
 from spkrsel.errors import InputError
 from spkrsel.models.hmm import Alignment, Hmm, align, train_hmm
 from spkrsel.options import option
 from spkrsel.pipeline.jobs import Jobs
+from spkrsel.recognisers.background import too_few
 from spkrsel.store.features import Features
 from spkrsel.store.hmms import KeywordModels
 from spkrsel.store.units import Units
@@ -34,10 +35,8 @@ class HmmOptions:
 
 def instances(units: Units, name: str) -> Ragged:
     """Frame numbers of the speech in each instance that has any."""
-    starts, ends = units.spans(name)
-    frames = Ragged(ranges(starts, ends - starts), bounds_of(ends - starts))
-    frames = frames.keep(units.features.speech[frames.values])
-    return frames.select(np.flatnonzero(frames.counts))
+    frames = Ragged.spans(*units.spans(name))
+    return frames.keep(units.features.speech[frames.values]).filled()
 
 
 def topology(examples: Ragged, phones: int, options: HmmOptions) -> tuple[int, int]:
@@ -72,7 +71,7 @@ def train_keyword_models(
     trained = jobs.map("Keyword models", partial(_train, units, phones, options), units.names)
     hmms = {name: hmm for name, hmm in zip(units.names, trained, strict=True) if hmm}
     skipped = {
-        name: f"{frames} background frames, and training needs {options.frames_per_mixture}"
+        name: too_few(frames, options.frames_per_mixture)
         for name, frames in units.frame_counts.items()
         if name not in hmms
     }
@@ -95,16 +94,14 @@ def align_keywords(
     """Every keyword, its frame numbers by side, and their alignment."""
     if any(hmm.states > 1 for hmm in hmms.values()):
         import_module("spkrsel.models.chain")  # once here, and not in every forked job
-    tasks: list[tuple[Hmm, Ragged]] = []
-    plans = {}
+    tasks = {}
     for name, hmm in hmms.items():
-        frames, first = instances(units, name), len(tasks)
+        frames = instances(units, name)
         parts = batches(frames.counts, _TASK_FRAMES) or [np.zeros(0, int)]
-        tasks += [(hmm, frames.select(part)) for part in parts]
-        plans[name] = range(first, len(tasks))
-    results = jobs.map("Aligning", partial(_align, units.features, top), tasks)
-    for name, plan in plans.items():
-        found = [results[task] for task in plan]
+        tasks[name] = [(hmm, frames.select(part)) for part in parts]
+    results = jobs.map_groups("Aligning", partial(_align, units.features, top), tasks)
+    for name, own in tasks.items():
+        found = list(results[name])
         best, logs = np.hstack([own.best for own in found]), np.hstack([own.logs for own in found])
-        numbers = np.concatenate([tasks[task][1].values for task in plan])
+        numbers = np.concatenate([frames.values for _, frames in own])
         yield name, units.features.by_side(numbers), Alignment(best, logs)

@@ -11,9 +11,9 @@ from spkrsel.arrays import FloatArray, IntArray, Ragged, batches, bounds_of
 from spkrsel.data.datadir import SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.errors import InputError
+from spkrsel.models.borrowing import borrow, join_gmms, nearest_gaussians
 from spkrsel.models.gmm import Gmm, Stats
 from spkrsel.models.hmm import aligned_stats
-from spkrsel.models.sharing import borrow, join_gmms, nearest_gaussians
 from spkrsel.options import option
 from spkrsel.pipeline.step import Input
 from spkrsel.recognisers.unit_errors import unit_errors
@@ -28,7 +28,7 @@ StatesDir = Annotated[Path, Input("each set's output of align_hmms.py")]
 
 
 @dataclass(frozen=True)
-class SharingOptions:
+class BorrowingOptions:
     neighbours: int = option(32, "Gaussians that each borrows from; 0 for none", least=0, most=512)
     borrowed_frames: float = option(4.0, "the most that the loan counts for", least=0)
 
@@ -45,14 +45,14 @@ class KeywordGroup:
 
     @classmethod
     def of(
-        cls, models: KeywordModels, names: Sequence[str], sharing: SharingOptions | None = None
+        cls, models: KeywordModels, names: Sequence[str], borrowing: BorrowingOptions | None = None
     ) -> "KeywordGroup":
-        sharing = sharing or SharingOptions(0, 0)
+        borrowing = borrowing or BorrowingOptions(0, 0)
         gmms = [models.hmms[name].gaussians for name in names]
         joined = join_gmms(gmms, [models.frames[name] for name in names])
-        nearest = nearest_gaussians(joined, sharing.neighbours)
+        nearest = nearest_gaussians(joined, borrowing.neighbours)
         bounds = bounds_of([len(gmm) for gmm in gmms])
-        return cls(list(names), joined, bounds, nearest, sharing.borrowed_frames)
+        return cls(list(names), joined, bounds, nearest, borrowing.borrowed_frames)
 
     @property
     def parts(self) -> dict[str, slice]:
@@ -72,10 +72,6 @@ class KeywordGroup:
             own = aligned_stats(part.stop - part.start, pooled, alignment)
             counts[:, part], sums[:, part] = own.counts, own.sums
         return borrow(self.gaussians, Stats(counts, sums), self.nearest, self.borrowed_frames)
-
-
-def one_side_each(sides: IntArray) -> Ragged:
-    return Ragged(sides, np.arange(len(sides) + 1))
 
 
 @dataclass(frozen=True)
@@ -102,11 +98,11 @@ class KeywordSets:
     def singles(self) -> dict[str, KeywordGroup]:
         return {name: KeywordGroup.of(self.models, [name]) for name in self.models.hmms}
 
-    def combinations(self, sharing: SharingOptions) -> dict[str, KeywordGroup]:
+    def combinations(self, borrowing: BorrowingOptions) -> dict[str, KeywordGroup]:
         """By the ending that they give a system's name. `PLAIN` is the large set, not shared."""
         groups = {}
         for ending, names in self.keywords.trained(self.models.hmms).items():
-            groups[ending] = KeywordGroup.of(self.models, names, sharing)
+            groups[ending] = KeywordGroup.of(self.models, names, borrowing)
         return groups | {PLAIN: KeywordGroup.of(self.models, groups[""].names)}
 
     def write_scores(

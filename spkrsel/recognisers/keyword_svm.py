@@ -10,16 +10,16 @@ from functools import partial
 
 import numpy as np
 
-from spkrsel.arrays import FloatArray, IntArray
+from spkrsel.arrays import FloatArray, IntArray, Ragged
 from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.data.protocol import Protocol
+from spkrsel.models.borrowing import fold_vectors
 from spkrsel.models.compensation import unit_length
 from spkrsel.models.gmm import supervectors
-from spkrsel.models.sharing import fold_vectors
 from spkrsel.options import option
 from spkrsel.pipeline.jobs import Jobs, Results
 from spkrsel.recognisers.gmm_svm import GmmSvmOptions, supervector_scores
-from spkrsel.recognisers.keyword_sets import KeywordGroup, KeywordSets, one_side_each
+from spkrsel.recognisers.keyword_sets import KeywordGroup, KeywordSets
 from spkrsel.recognisers.svm import svm_scores
 from spkrsel.recognisers.vectors import Sides
 from spkrsel.store.hmms import Aligned
@@ -32,7 +32,7 @@ class HmmSvmOptions(GmmSvmOptions):
 
 def _vectors(options: HmmSvmOptions, task: tuple[KeywordGroup, Aligned, IntArray]) -> FloatArray:
     group, aligned, sides = task
-    stats = group.stats(aligned, one_side_each(sides), options.budget)
+    stats = group.stats(aligned, Ragged.singles(sides), options.budget)
     vectors = supervectors(group.gaussians, stats, options.relevance_factor)
     return fold_vectors(vectors, options.max_dims)
 

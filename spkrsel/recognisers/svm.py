@@ -64,7 +64,5 @@ def svm_scores(
 
     members = spread(count, options.cohort)
     others = negatives.speaker != negatives.speaker[members, None]
-    cohort = train_svms(
-        shared, count, Ragged(members, np.arange(len(members) + 1)), options.cost, others
-    )
+    cohort = train_svms(shared, count, Ragged.singles(members), options.cost, others)
     return normalise_by(scores, used.searchsorted(protocol.trial_side), cohort.scores(against).T)

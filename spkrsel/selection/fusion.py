@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spkrsel.arrays import BoolArray, FloatArray, IntArray, seeded
+from spkrsel.arrays import BoolArray, FloatArray
 from spkrsel.evaluation.key import Key, speaker_folds
 from spkrsel.evaluation.metrics import eer
+from spkrsel.evaluation.sampling import sample_trials
 
 METHODS = ("mean", "logistic", "mlp")
 _TRAINING_TRIALS = 5000
@@ -53,15 +54,6 @@ class Fuser:
 def average(scores: FloatArray) -> FloatArray:
     """Plain averaging with no training, for searches. A missing score counts as 0."""
     return np.asarray(np.nan_to_num(scores).mean(axis=0))
-
-
-def sample_trials(is_target: BoolArray, limit: int) -> list[IntArray]:
-    """Up to `limit` trials of each kind."""
-    kinds = (np.flatnonzero(is_target), np.flatnonzero(~is_target))
-    return [
-        rows if len(rows) <= limit else seeded("fusion").choice(rows, limit, replace=False)
-        for rows in kinds
-    ]
 
 
 def logistic(inputs: FloatArray, is_target: BoolArray, weight: float) -> tuple[FloatArray, float]:

@@ -9,8 +9,8 @@ from spkrsel.arrays import FloatArray, seeded
 from spkrsel.evaluation.intervals import correlation, eer_replicates, estimate
 from spkrsel.evaluation.key import Key
 from spkrsel.evaluation.metrics import eer
+from spkrsel.evaluation.sampling import sample_trials
 from spkrsel.measures.catalogue import MEASURES
-from spkrsel.selection.fusion import sample_trials
 from spkrsel.selection.systems import ScoredUnits, SelectionOptions
 from spkrsel.store.measures import Measures
 from spkrsel.store.scores import UnitScores

@@ -21,7 +21,7 @@ from spkrsel.formats.columns import Labels
 from spkrsel.formats.text import read_table, write_table
 from spkrsel.formats.trials import Trials, write_scores, write_trials
 from spkrsel.models.gmm import Gmm, refine
-from spkrsel.store.features import write_features
+from spkrsel.store.feature_writing import Ark, write_index
 from spkrsel.store.models import write_ubms
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -98,7 +98,8 @@ def _stored(
     frames = ubm.means.astype(np.float32)[rng.integers(mixtures, size=sides * length)]
     frames += rng.standard_normal(frames.shape, np.float32)
     results = ((own, np.ones(length, bool)) for own in np.split(frames, sides))
-    write_features(folder, folder, {f"u{n:04d}": [f"u{n:04d}"] for n in range(sides)}, results, {})
+    names = {f"u{number:04d}": [f"u{number:04d}"] for number in range(sides)}
+    write_index(folder, folder, names, [Ark(0, list(names)).write(folder, results)], {})
     write_ubms(folder, {"ubm": ubm}, {}, {})
     _write_kaldi_gmm(folder / "ubm", ubm)
     return ubm, frames
@@ -118,7 +119,7 @@ def _em(folder: Path, mixtures: int, dims: int, sides: int) -> Iterator[Case]:
         )
         return bool(np.allclose(np.load(folder / "ours.npy")[:, 0], counts, rtol=1e-3))
 
-    kaldi = partial(program, "gmm-global-acc-stats ubm ark:feats.ark stats", cwd=folder)
+    kaldi = partial(program, "gmm-global-acc-stats ubm ark:feats.1.ark stats", cwd=folder)
     yield Case(
         "EM iteration",
         size,
@@ -162,13 +163,13 @@ def _scoring(folder: Path, mixtures: int, dims: int, length: int) -> Case:
     np.save(folder / "means.npy", means)
     for number, own in enumerate(means):
         _write_kaldi_gmm(folder / f"m{number}", Gmm(ubm.weights, own, ubm.variances))
-    select = f"gmm-gselect --n={TOP} ubm ark:feats.ark ark:best"
+    select = f"gmm-gselect --n={TOP} ubm ark:feats.1.ark ark:best"
     program(select, cwd=folder)
 
     def seconds(option: str) -> float:
         start = time.perf_counter()
         program(
-            f"gmm-global-get-frame-likes --average=true {option} ubm ark:feats.ark ark:/dev/null",
+            f"gmm-global-get-frame-likes --average=true {option} ubm ark:feats.1.ark ark:/dev/null",
             cwd=folder,
         )
         return time.perf_counter() - start
@@ -180,13 +181,13 @@ def _scoring(folder: Path, mixtures: int, dims: int, length: int) -> Case:
     )
     loop = (
         f"for m in {models}; do gmm-global-get-frame-likes --average=true {option} $m "
-        "ark:feats.ark ark,t:-; done"
+        "ark:feats.1.ark ark,t:-; done"
     )
 
     def agree(*_: str) -> bool:
         # Kaldi takes a list whose ends are N - 1 apart for a range, so give it sorted lists here.
         lines = program(
-            f"gmm-gselect --n={TOP} ubm ark:feats.ark ark,t:- | sed -n 1,5p", cwd=folder
+            f"gmm-gselect --n={TOP} ubm ark:feats.1.ark ark,t:- | sed -n 1,5p", cwd=folder
         ).splitlines()
         lists = ((line.split()[0], line.split(maxsplit=1)[1].split(";")[:-1]) for line in lines)
         write_table(
@@ -197,7 +198,7 @@ def _scoring(folder: Path, mixtures: int, dims: int, length: int) -> Case:
             },
         )
         few = loop.replace("ark:best", "ark:sorted").replace(
-            "ark:feats.ark", "'scp:head -n 5 feats.scp |'"
+            "ark:feats.1.ark", "'scp:head -n 5 feats.scp |'"
         )
         likelihoods = np.array(program(few, cwd=folder).split()[1::2], float).reshape(101, 5)
         return bool(

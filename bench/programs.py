@@ -16,7 +16,7 @@ if __name__ == "__main__":
     folder = Path(sys.argv[2])
     ubm, utterances = (
         read_ubms(folder)["ubm"],
-        (own for _, own in read_archive(folder / "feats.ark")),
+        (own for _, own in read_archive(folder / "feats.1.ark")),
     )
     if sys.argv[1] == "accumulate":
         np.save(folder / "ours.npy", sum(accumulate(ubm, own).sums for own in utterances))

@@ -7,7 +7,7 @@ from spkrsel.pipeline.step import Run, run_step
 
 
 def main(run: Run, options: DemoOptions) -> None:
-    sets, info = make_demo(run, run.out, run.final, options)
+    sets, info = make_demo(run, options)
     write_corpus(run, sets, info, CorpusOptions())
 
 

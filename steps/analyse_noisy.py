@@ -22,7 +22,7 @@ def main(
     detector: DetectorOptions,
 ) -> None:
     tables = read_audio_tables(data, *FILES)
-    if not write_analysis(run, tables, mfcc, detector, run.out, run.final).any():
+    if not write_analysis(run, tables, mfcc, detector).any():
         raise InputError(f"{data}: no speech was found in any utterance. Is the audio silent?")
 
 

@@ -9,19 +9,13 @@ from pathlib import Path
 from typing import Annotated
 
 from spkrsel.discovery.inputs import DISCOVERY_SETS, DiscoveryDirs
-from spkrsel.discovery.ngram_choice import (
-    Ngram,
-    NgramOptions,
-    choose,
-    order_of,
-    read_ngram_list,
-    shortlist,
-)
+from spkrsel.discovery.ngram_choice import Ngram, NgramOptions, choose, order_of, shortlist
 from spkrsel.errors import InputError, some
 from spkrsel.formats.ctm import read_ctm
 from spkrsel.formats.text import write_json, write_lines
 from spkrsel.pipeline.step import Input, Run, run_step
 from spkrsel.store.features import Features
+from spkrsel.units.lists import read_ngram_list
 from spkrsel.units.ngrams import count_tokens
 
 

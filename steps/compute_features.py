@@ -24,7 +24,7 @@ def main(
     mfcc: MfccOptions,
     vad: VadOptions,
 ) -> None:
-    compute_features(run, run.out, run.final, read_audio_tables(data, *FILES), mfcc, vad)
+    compute_features(run, read_audio_tables(data, *FILES), mfcc, vad)
 
 
 if __name__ == "__main__":

@@ -1,25 +1,30 @@
 #!/usr/bin/env python3
-"""Write the 11 nasality features as feats.ark, frame for frame beside existing features.
+"""Write the 11 nasality features, with feats.scp, frame for frame beside existing features.
 
 The columns are a1h1max800, std01k, ctm01k, a1max800, tef1, c0, frat, a1-p0, a1-p1, f1-fp0, fp1-f1.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from spkrsel.arrays import FloatArray
-from spkrsel.data.clips import Clip, clip_batches, read_audio_tables, read_clips, side_utterances
+from spkrsel.arrays import BoolArray, FloatArray
+from spkrsel.data.clips import (
+    Clip,
+    clip_of,
+    read_audio_tables,
+    read_clips,
+    side_batches,
+    side_utterances,
+)
+from spkrsel.features.front_end import Utterance
 from spkrsel.features.nasality import NAMES, RATE, nasality
 from spkrsel.pipeline.inputs import FeaturesDir, SidesDir
 from spkrsel.pipeline.step import Run, run_step
-from spkrsel.store.features import Features, write_features
+from spkrsel.store.feature_writing import Ark, store_features
+from spkrsel.store.features import Features
 
 BATCH_SECONDS = 600
-
-
-def compute(sides: list[list[Clip]]) -> list[FloatArray]:
-    return [
-        nasality(samples) for samples in read_clips((clip for side in sides for clip in side), RATE)
-    ]
 
 
 def fitted(values: FloatArray, frames: int) -> FloatArray:
@@ -31,13 +36,22 @@ def fitted(values: FloatArray, frames: int) -> FloatArray:
     )
 
 
+def compute(task: tuple[list[Clip], list[BoolArray]]) -> Iterator[Utterance]:
+    clips, masks = task
+    for samples, speech in zip(read_clips(clips, RATE), masks, strict=True):
+        yield fitted(nasality(samples), len(speech)), speech
+
+
 def main(run: Run, data: SidesDir, features: FeaturesDir) -> None:
     tables, stored = read_audio_tables(data, "utt2side"), Features(features)
-    results = run.map("Nasality", compute, clip_batches(tables, BATCH_SECONDS))
-    masks = np.split(stored.speech, stored.utterance_bounds[1:-1])
-    computed = zip((values for batch in results for values in batch), masks, strict=True)
-    utterances = ((fitted(values, len(mask)), mask) for values, mask in computed)
-    write_features(run.out, run.final, side_utterances(tables), utterances, {"columns": NAMES})
+    masks = dict(
+        zip(stored.utterances, np.split(stored.speech, stored.utterance_bounds[1:-1]), strict=True)
+    )
+    tasks = [
+        (ark, ([clip_of(tables, u) for u in ark.utterances], [masks[u] for u in ark.utterances]))
+        for ark in Ark.each(side_batches(tables, BATCH_SECONDS))
+    ]
+    store_features(run, "Nasality", compute, tasks, side_utterances(tables), {"columns": NAMES})
 
 
 if __name__ == "__main__":

@@ -11,12 +11,14 @@ from typing import Annotated
 
 import numpy as np
 
-from spkrsel.arrays import BoolArray, FloatArray, IntArray, batches
+from spkrsel.arrays import IntArray, batches
+from spkrsel.features.front_end import Utterance
 from spkrsel.lattices.posteriors import frame_posteriors
 from spkrsel.options import option
 from spkrsel.pipeline.inputs import FeaturesDir
 from spkrsel.pipeline.step import Input, Run, run_step
-from spkrsel.store.features import Features, write_features
+from spkrsel.store.feature_writing import Ark, store_features
+from spkrsel.store.features import Features
 from spkrsel.store.lattices import Lattices
 
 BATCH_FRAMES = 200_000
@@ -30,7 +32,7 @@ class PosteriorOptions:
 
 def batch_posteriors(
     features: Features, lattices: Lattices, options: PosteriorOptions, numbers: IntArray
-) -> list[tuple[FloatArray, BoolArray]]:
+) -> list[Utterance]:
     utterances = []
     for number in numbers:
         name = features.utterances[number]
@@ -59,11 +61,11 @@ def main(
     options: PosteriorOptions,
 ) -> None:
     own, stored = Features(features), Lattices(lattices, Lattices(background).phones)
-    tasks = batches(np.diff(own.utterance_bounds), BATCH_FRAMES)
-    results = run.map("Posteriors", partial(batch_posteriors, own, stored, options), tasks)
-    utterances = (utterance for batch in results for utterance in batch)
+    found = batches(np.diff(own.utterance_bounds), BATCH_FRAMES)
+    tasks = [(Ark(n, [own.utterances[u] for u in batch]), batch) for n, batch in enumerate(found)]
+    compute = partial(batch_posteriors, own, stored, options)
     settings = asdict(options) | {"phones": stored.phones}
-    write_features(run.out, run.final, side_utterances(own), utterances, settings)
+    store_features(run, "Posteriors", compute, tasks, side_utterances(own), settings)
 
 
 if __name__ == "__main__":

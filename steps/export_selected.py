@@ -2,6 +2,8 @@
 """Write the selected data: for each set, a Kaldi data dir whose vad.scp keeps only chosen units."""
 
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from spkrsel.corpora.lhotse_manifests import write_cuts
 from spkrsel.data.datadir import SETS
@@ -22,6 +24,16 @@ class ExportOptions:
     cuts: bool = option(False, "also write each set as a lhotse CutSet")
 
 
+def export_set(
+    data: Path, final: Path, chosen: list[str], cuts: bool, out: Path, task: tuple[str, Units]
+) -> None:
+    name, units = task
+    tables = read_data_dir(data / name)
+    write_selected(out / name, final / name, tables, units, chosen)
+    if cuts:
+        write_cuts(out / name / "cuts.jsonl.gz", tables, read_ctm(out / name / "units.ctm"))
+
+
 def main(
     run: Run,
     data: AudioDirs,
@@ -34,17 +46,8 @@ def main(
     system = options.system or next((name for name in chosen if name.startswith("top")), "")
     if system not in chosen:
         raise InputError(f"{systems} has no system '{system}'. It has {some(chosen, 20)}.")
-    for name in SETS:
-        own = Units.of_set(units, features, name)
-        write_selected(
-            run.out / name, run.final / name, read_data_dir(data / name), own, chosen[system]
-        )
-        if options.cuts:
-            write_cuts(
-                run.out / name / "cuts.jsonl.gz",
-                read_data_dir(data / name),
-                read_ctm(run.out / name / "units.ctm"),
-            )
+    export = partial(export_set, data, run.final, chosen[system], options.cuts)
+    run.build("Export", export, [(name, Units.of_set(units, features, name)) for name in SETS])
     run.say(f"  the selected data keeps {' '.join(chosen[system])} ({system})")
 
 

@@ -39,12 +39,12 @@ def main(
         noises = load_noises(noise_dir, noise_table)
         notes = describe(noises, options)
         for name, whole in sets.items():
-            own, wav = within_cap(whole, options), Path("wav", name)
+            own = within_cap(whole, options)
             if own is not whole:
                 notes.append(f"{name} is cut to {len(own.speakers)} speakers by --max-hours.")
                 if own.trials is not None and len(np.unique(own.trials.is_target)) < 2:
                     raise InputError(f"{notes[-1]} That leaves too few trials: raise it.")
-            sets[name] = simulate_set(run, own, noises, options, run.out / wav, run.final / wav)
+            sets[name] = simulate_set(run, own, noises, options, Path("wav", name))
     rows = {name: condition_rows(sets[name]) for name in SCORED_SETS}
     usable = [c for c in CONDITIONS if all(c in own for own in rows.values())]
     if not usable:

@@ -20,9 +20,10 @@ from spkrsel.pipeline.fingerprint import only
 from spkrsel.pipeline.inputs import SetsDir
 from spkrsel.pipeline.step import Input, Run, run_step
 from spkrsel.store.features import Features
-from spkrsel.store.keywords import MAX_KEYWORDS, Keywords, read_keyword_list
+from spkrsel.store.keywords import Keywords
 from spkrsel.store.units import Units, frame_spans, write_units
 from spkrsel.units import keywords
+from spkrsel.units.lists import MAX_KEYWORDS, read_keyword_list
 from spkrsel.units.ngrams import find
 
 COUNTED_SETS = ("background", "dev")

@@ -5,7 +5,10 @@
 """
 
 from dataclasses import asdict
+from functools import partial
+from pathlib import Path
 
+from spkrsel.arrays import BoolArray
 from spkrsel.data.datadir import SETS
 from spkrsel.formats.ctm import Ctm
 from spkrsel.formats.text import write_json
@@ -16,13 +19,17 @@ from spkrsel.store.features import Features
 from spkrsel.store.units import mask_as_ctm, write_units
 
 
+def write_set(names: list[str], out: Path, task: tuple[str, Features, BoolArray]) -> None:
+    name, features, masks = task
+    ctm = Ctm.join([mask_as_ctm(*own, features) for own in zip(masks, names, strict=True)])
+    write_units(out / name, ctm, names, features)
+
+
 def main(run: Run, features: SetsDir, best: Selector) -> None:
     selectors = {method: Selector(method) for method in COMPARED} | {"best": best}
-    for name in SETS:
-        own = Features(features / name)
-        masks = zip(select_set(run, own, list(selectors.values())), selectors, strict=True)
-        ctm = Ctm.join([mask_as_ctm(mask, token, own) for mask, token in masks])
-        write_units(run.out / name, ctm, list(selectors), own)
+    sets = {name: Features(features / name) for name in SETS}
+    tasks = [(name, own, select_set(run, own, [*selectors.values()])) for name, own in sets.items()]
+    run.build("Units", partial(write_set, list(selectors)), tasks)
     write_json(run.out / "best.json", asdict(best))
 
 

@@ -12,13 +12,14 @@ from spkrsel.data.corpus import CorpusInfo
 from spkrsel.data.datadir import SETS
 from spkrsel.errors import InputError, some
 from spkrsel.formats.ctm import Ctm, read_ctm
-from spkrsel.formats.text import read_names, write_json
+from spkrsel.formats.text import write_json
 from spkrsel.ngrams import words as choice
 from spkrsel.pipeline.fingerprint import only
 from spkrsel.pipeline.inputs import SetsDir
 from spkrsel.pipeline.step import Input, Run, run_step
 from spkrsel.store.features import Features
 from spkrsel.store.units import ALL_SPEECH, mask_as_ctm, write_units
+from spkrsel.units.lists import read_names
 from spkrsel.units.ngrams import as_spelt, count_tokens, find
 from spkrsel.units.words import CONVERSATIONAL_WORDS
 

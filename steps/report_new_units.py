@@ -4,24 +4,22 @@
 import shutil
 
 from spkrsel.data.corpus import CorpusInfo
-from spkrsel.data.datadir import SCORED_SETS, SETS
+from spkrsel.data.datadir import SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.pipeline.inputs import DataDirs, ExpDir
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.report import new_unit_claims, new_units
 from spkrsel.report.new_unit_tables import Findings
 from spkrsel.report.page import Page
-from spkrsel.report.results import Results
-from spkrsel.store.systems import read_systems
+from spkrsel.report.results import Results, TrialList
+from spkrsel.store.systems import system_files
 
 
 def main(run: Run, data: DataDirs, exp: ExpDir) -> None:
     corpus = CorpusInfo.load(data)
-    protocols = {name: Protocol.read(data / name) for name in SETS}
-    results = Results(run.out, run.final.name)
-    for system in read_systems(exp / "systems"):
-        results.add(system, {name: protocols[name] for name in SCORED_SETS})
-    results.save()
+    protocols = Protocol.of_sets(data, SETS)
+    results = Results(run, [TrialList(protocols, system_files(exp / "systems"))])
+
     found = Findings(exp, protocols)
     found.save(run.out)
     for name in SETS:
@@ -37,9 +35,7 @@ def main(run: Run, data: DataDirs, exp: ExpDir) -> None:
     new_units.add_spotting(page, found)
     new_units.add_systems(page, results)
     new_units.add_composition(page, found)
-    page.data_section(corpus)
-    page.save(run.out / "report.html")
-    run.say("\n".join(filter(None, [page.warning, *answer])))
+    page.publish(run, corpus)
 
 
 if __name__ == "__main__":

@@ -12,19 +12,17 @@ from spkrsel.pipeline.inputs import DataDirs, ExpDir
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.report import phone_ngrams
 from spkrsel.report.page import Page
-from spkrsel.report.results import Results
+from spkrsel.report.results import Results, TrialList
 from spkrsel.report.unit_table import UnitTable, write_unit_tables
 from spkrsel.store.counts import Counts
 from spkrsel.store.lattices import Lattices
-from spkrsel.store.systems import read_systems
+from spkrsel.store.systems import system_files
 
 
 def main(run: Run, data: DataDirs, exp: ExpDir) -> None:
-    results, chosen = Results(run.out, run.final.name), Words.load(exp / "units/words")
-    protocols = {name: Protocol.read(data / name) for name in SCORED_SETS}
-    for system in read_systems(exp / "systems/ngrams"):
-        results.add(system, protocols)
-    results.save()
+    protocols, chosen = Protocol.of_sets(data), Words.load(exp / "units/words")
+    results = Results(run, [TrialList(protocols, system_files(exp / "systems/ngrams"))])
+
     folders = exp / "scores/words_equal", exp / "scores/words"
     tables = {name: UnitTable(name, exp / "units/words", [], *folders) for name in SCORED_SETS}
     for table in tables.values():
@@ -47,9 +45,7 @@ def main(run: Run, data: DataDirs, exp: ExpDir) -> None:
     phone_ngrams.add_tables(page, results, len(bigrams))
     phone_ngrams.add_words(page, tables)
     phone_ngrams.add_habits(page, habits)
-    page.data_section(corpus)
-    page.save(run.out / "report.html")
-    run.say("\n".join(filter(None, [page.warning, *answer])))
+    page.publish(run, corpus)
 
 
 if __name__ == "__main__":

@@ -13,19 +13,25 @@ from spkrsel.pipeline.step import Run, run_step
 from spkrsel.report import noise
 from spkrsel.report.noise_table import NoiseTable
 from spkrsel.report.page import Page
-from spkrsel.report.results import Results
-from spkrsel.store.systems import read_systems
+from spkrsel.report.results import Results, TrialList
+from spkrsel.store.systems import system_files
 from spkrsel.store.units import Units
 
 
 def main(run: Run, exp: ExpDir) -> None:
     corpus = CorpusInfo.load(exp / "conditions")
     conditions = {own.name: own for own in Condition.read_all(exp / "conditions")}
-    results = Results(run.out, run.final.name)
-    for system in read_systems(exp / "systems"):
-        name = system.name.partition("_")[0]
-        results.add(system, conditions[name].protocols, f"{name}.trials")
-    results.save()
+    files = system_files(exp / "systems")
+    lists = [
+        TrialList(
+            own.protocols,
+            {system: file for system, file in files.items() if system.startswith(f"{name}_")},
+            f"{name}.trials",
+        )
+        for name, own in conditions.items()
+    ]
+    results = Results(run, lists)
+
     units = Units.of_set(exp / "units/main", exp / "features", "eval")
     table = NoiseTable(results, list(conditions), units.names)
     write_tsv(run.out / "selections.tsv", table.rows())
@@ -43,9 +49,7 @@ def main(run: Run, exp: ExpDir) -> None:
     noise.add_recording(page, data, units)
     noise.add_sweep(page, sweep)
     noise.add_detector(page, detector)
-    page.data_section(corpus)
-    page.save(run.out / "report.html")
-    run.say("\n".join(filter(None, [page.warning, *answer])))
+    page.publish(run, corpus)
 
 
 if __name__ == "__main__":

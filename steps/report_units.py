@@ -15,12 +15,12 @@ from spkrsel.pipeline.step import Run, run_step
 from spkrsel.report import applications, measure_studies, phone_units
 from spkrsel.report.chapter3_claims import claims
 from spkrsel.report.page import Page
-from spkrsel.report.results import Results
+from spkrsel.report.results import Results, TrialList
 from spkrsel.report.unit_table import UnitTable, write_unit_tables
 from spkrsel.selection import nasality_study
 from spkrsel.store.measures import Measures
 from spkrsel.store.models import read_skipped
-from spkrsel.store.systems import read_systems
+from spkrsel.store.systems import read_systems, system_files
 
 COMPARER = "../models/comparer/systems"
 
@@ -33,29 +33,16 @@ class ReportOptions:
 
 
 def collect_systems(run: Run, data: Path, exp: Path, parts: tuple[str, ...]) -> Results:
-    results = Results(run.out, run.final.name)
-    groups = [
-        (
-            data,
-            "trials",
-            [
-                "selected",
-                "norm",
-                "svm",
-                "best",
-                *sorted({"words", "embedding"} & {*parts}),
-                COMPARER,
-            ],
-        )
-    ]
+    def files(*names: str) -> dict[str, Path]:
+        return system_files(*(exp / "systems" / name for name in names))
+
+    optional = sorted({"words", "embedding"} & {*parts})
+    systems = files("selected", "norm", "svm", "best", *optional, COMPARER)
+    lists = [TrialList(Protocol.of_sets(data), systems)]
     if "multi" in parts:
-        groups.append((exp / "data_multi", "trials_multi", ["multi_speech", "multi"]))
-    for folder, trials, names in groups:
-        protocols = {name: Protocol.read(folder / name) for name in SCORED_SETS}
-        for system in (system for name in names for system in read_systems(exp / "systems" / name)):
-            results.add(system, protocols, trials)
-    results.save()
-    return results
+        protocols = Protocol.of_sets(exp / "data_multi")
+        lists.append(TrialList(protocols, files("multi_speech", "multi"), "trials_multi"))
+    return Results(run, lists)
 
 
 def unit_tables(path: Path, exp: Path, units: str, measures: str) -> dict[str, UnitTable]:
@@ -129,9 +116,7 @@ def main(run: Run, data: DataDirs, exp: ExpDir, options: ReportOptions) -> None:
     if words:
         phone_units.add_words(page, results, words)
     add_applications(page, run.out, data, exp, results, units["eval"], options.parts)
-    page.data_section(corpus)
-    page.save(run.out / "report.html")
-    run.say("\n".join(filter(None, [page.warning, *answer])))
+    page.publish(run, corpus)
 
 
 if __name__ == "__main__":

@@ -44,9 +44,9 @@ def main(
         f.is_file() and file_digest(f) in comparer.demo_audio for f in files
     ):
         raise InputError(f"{model} was trained on the synthetic demo, and refuses other audio.")
-    work = run.scratch / "features"
-    work.mkdir(exist_ok=True)
-    compute_features(run, work, work, tables, comparer.mfcc, comparer.vad)
+    work = run.prepare(
+        "features", lambda own: compute_features(own, tables, comparer.mfcc, comparer.vad)
+    )
     features = Features(work)
     features.check_matches(comparer.features, model)
     aligned = align_data(run, tables, partial(Sphinx, AlignerOptions()), [comparer.kind])

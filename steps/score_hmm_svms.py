@@ -39,6 +39,7 @@ def main(
         for name in SCORED_SETS:
             scores = (result[name] for result in results)
             given.write_scores(run.out / folder, name, zip(names, scores, strict=True))
+    given.add_errors(run, (run.out / folder for folder in folders))
 
 
 if __name__ == "__main__":

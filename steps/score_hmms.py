@@ -59,6 +59,7 @@ def main(
     for folder, name in outputs:
         scored = zip(folders[folder], scores, strict=False)
         given.write_scores(run.out / folder, name, scored, options.budget * (folder == "equal"))
+    given.add_errors(run, (run.out / folder for folder in folders))
 
 
 if __name__ == "__main__":

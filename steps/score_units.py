@@ -9,7 +9,7 @@ from spkrsel.pipeline.inputs import FeaturesDir, ModelsDir, ProtocolDir, UnitsDi
 from spkrsel.pipeline.step import Run, run_step
 from spkrsel.recognisers.gmm_ubm import GmmOptions, score_units
 from spkrsel.recognisers.scored_set import ScoredSet
-from spkrsel.recognisers.unit_errors import falls_short, peer_eer, unit_errors
+from spkrsel.recognisers.unit_errors import add_unit_errors, falls_short, peer_eer
 from spkrsel.store.scores import write_unit_scores
 
 
@@ -34,10 +34,11 @@ def main(
             "short": int(name in peers),
             "eer_peers": peers.get(name),
         }
-        return name, scores, unit_errors(scores, given.protocol) | facts
+        return name, scores, facts
 
     scored = score_units(run, given.units, given.ubms, given.protocol, options)
     write_unit_scores(run.out, (with_facts(*item) for item in scored))
+    add_unit_errors(run, {run.out: given.protocol})
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ Frames are ranked within each side, which is a recording unless utt2side says ot
 The dir's own vad.scp takes the place of speech detection.
 """
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -31,14 +32,13 @@ def main(
     tables = read_data_dir(data, run)
     if selector.method in CUES and not tables["wav.scp"]:
         raise InputError(f"{data} has no wav.scp, and --method {selector.method} needs the audio.")
-    speech = write_analysis(
-        run, tables, mfcc, detector, run.out / "features", run.final / "features"
-    )
-    features = Features(run.out / "features")
+    analyse = partial(write_analysis, data=tables, mfcc=mfcc, detector=detector)
+    features = Features(run.prepare("features", analyse, keep=True))
     (kept,) = select_set(run, features, [selector])
     write_masked(run.out, run.final, tables, features, kept)
     write_ctm(run.out / "units.ctm", mask_as_ctm(kept, selector.method, features))
-    run.say(f"  kept {kept.sum():,} of {speech.sum():,} speech frames, out of {len(kept):,}")
+    speech = features.speech.sum()
+    run.say(f"  kept {kept.sum():,} of {speech:,} speech frames, out of {len(kept):,}")
     counts = features.by_side(kept.nonzero()[0]).counts
     if silent := [side for side, count in zip(features.sides, counts, strict=True) if not count]:
         run.say(f"  no speech was found in {some(silent)}")

@@ -16,7 +16,8 @@ import numpy as np
 import soundfile
 
 from spkrsel.corpora.demo import DemoOptions, make_demo
-from spkrsel.pipeline.jobs import Jobs
+from spkrsel.pipeline.output import Output
+from spkrsel.pipeline.run import Run
 
 SESSIONS = 3
 YEAR_SPEAKERS = 6
@@ -73,7 +74,10 @@ class _Calls:
         with tempfile.TemporaryDirectory() as folder:
             folder = Path(folder)
             options = DemoOptions(speakers=12, sessions_each=SESSIONS, session_seconds=seconds)
-            sets, _ = make_demo(Jobs(folder, folder), folder, folder, options)
+            output = Output(folder, "demo", folder)
+            output.begin(keep_finished_tasks=False)
+            sets, _ = make_demo(Run(output, 1, ""), options)
+            output.publish({})
             self.audio = {
                 f.stem: soundfile.read(io.BytesIO(f.read_bytes()), dtype="int16")[0]
                 for f in sorted((folder / "wav").iterdir())

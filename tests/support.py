@@ -8,6 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from spkrsel.formats.archive import read_entry
+from spkrsel.formats.text import read_table
+
 ROOT = Path(__file__).resolve().parent.parent
 ENV = os.environ | {
     "SPKRSEL_PYTHON": sys.executable,
@@ -95,3 +98,8 @@ def open_in_browser(page, scratch, action="0"):
         timeout=120,
     ).stdout
     return json.loads(re.search(r"<body>(\{.*\})</body>", dom)[1])
+
+
+def stored_features(folder):
+    """Each utterance's matrix, by way of feats.scp."""
+    return {name: read_entry(entry) for name, entry in read_table(folder / "feats.scp").items()}

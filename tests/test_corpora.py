@@ -10,14 +10,14 @@ import pytest
 import soundfile
 from builders import copy_sets, edit_lines, noise_wav
 from miniature_sre import FOREIGN_CALL, SHARED_SPEAKER, write_miniature_sre, write_sphere
-from support import run_recipe, run_script, systems, write_files
+from support import run_recipe, run_script, stored_features, systems, write_files
 from test_data_dirs import check_kaldi_rules
 
 from spkrsel.corpora.download import fetch_and_unpack
 from spkrsel.corpora.folder import Folder
 from spkrsel.data.datadir import SETS, read_tables
 from spkrsel.errors import InputError
-from spkrsel.formats.archive import ArchiveWriter, read_archive
+from spkrsel.formats.archive import ArchiveWriter
 from spkrsel.formats.text import read_table
 
 
@@ -130,7 +130,7 @@ def test_features_with_ranges_stand_in_for_audio(small_corpus, reference, tmp_pa
     for name in SETS:
         stored, rows = reference[0] / "exp/features" / name, {}
         with ArchiveWriter(own / name, "feats") as archive:
-            for utterance, matrix in read_archive(stored / "feats.ark"):
+            for utterance, matrix in stored_features(stored).items():
                 archive.write(utterance, np.pad(matrix[:, :20], ((5, 9), (0, 0))))
                 rows[utterance] = len(matrix)
         edit_lines(

@@ -1,12 +1,15 @@
 import numpy as np
 import pytest
 from builders import small_protocol
+from scipy.stats import rankdata
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_curve
+from sklearn.neural_network import MLPClassifier
 
 from spkrsel.evaluation import intervals, metrics
 from spkrsel.evaluation.key import speaker_folds
+from spkrsel.models.logistic import logistic, mlp
 from spkrsel.selection import budget, fusion, greedy
 
 
@@ -68,7 +71,7 @@ def test_a_bootstrap_replicate_equals_repeating_the_drawn_speakers_trials(key):
         assert replicates[replicate] == pytest.approx(
             metrics.eer(scores.repeat(times), key.is_target.repeat(times)), abs=1e-3
         )
-    assert intervals.eer_difference(scores, 3 * scores, key) == pytest.approx((0, 0, 0), abs=1e-6)
+    assert intervals.eer_replicates(3 * scores, key) == pytest.approx(replicates, abs=1e-6)
 
 
 def test_folds_score_every_trial_once_without_its_speakers(key):
@@ -87,8 +90,28 @@ def test_logistic_regression_equals_scikit_learns(gap):
     inputs /= inputs.std()
     balance = 1000 / np.where(is_target, is_target.sum(), (~is_target).sum())
     theirs = LogisticRegression(tol=1e-10, max_iter=5000).fit(inputs.T, is_target, balance)
-    weights, bias = fusion.logistic(inputs, is_target, 2000)
+    weights, bias = logistic(inputs, is_target, 2000)
     assert [*weights, bias] == pytest.approx([*theirs.coef_[0], *theirs.intercept_], abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_mlp_fits_as_well_as_scikit_learns(seed):
+    rng, is_target = np.random.default_rng(seed), np.arange(2000) < 1000
+    inputs = rng.normal(size=(4, 2000))
+    inputs[0] *= np.where(is_target, 0.4, 2)  # no straight line can use this one
+    inputs[1] += is_target
+    theirs = MLPClassifier((2,), "tanh", solver="lbfgs", alpha=10, max_iter=2000, random_state=0)
+    chances = theirs.fit(inputs.T, is_target).predict_proba(inputs.T)
+    hidden, weights, bias = mlp(inputs, is_target, 200, 2)
+    llrs = weights @ np.tanh(hidden[:, :-1] @ inputs + hidden[:, -1:]) + bias
+    reference = metrics.cllr(np.log(chances[:, 1] / chances[:, 0]), is_target)
+    assert metrics.cllr(llrs, is_target) < reference + 0.01 < 0.7
+
+
+def test_ranks_equal_scipys():
+    values = np.random.default_rng(0).integers(8, size=40).astype(float)
+    values[::7] = np.nan
+    np.testing.assert_array_equal(intervals.ranks(values), rankdata(values, nan_policy="omit"))
 
 
 def test_calibration_recovers_the_true_ratio_and_treats_missing_as_neutral():

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from builders import noise_wav
-from support import run, run_script, write_files
+from support import run, run_script, stored_features, write_files
 
 from spkrsel.evaluation.metrics import eer
 from spkrsel.features.mfcc import MfccOptions, add_deltas, mfcc
@@ -67,7 +67,7 @@ def test_an_em_step_agrees(tmp_path):
 
 def test_each_reads_the_others_archives(small_corpus, tmp_path):
     run_script("steps/compute_features.py", small_corpus / "dev", tmp_path / "ours")
-    ours = dict(read_archive(tmp_path / "ours/feats.ark"))
+    ours = stored_features(tmp_path / "ours")
     run(
         "copy-feats",
         "--compress=true",

@@ -5,9 +5,10 @@ from spkrsel.arrays import Ragged
 from spkrsel.errors import InputError
 from spkrsel.formats.ctm import Ctm
 from spkrsel.recognisers.keyword_models import HmmOptions, topology
-from spkrsel.store.keywords import Keywords, read_keyword_list
+from spkrsel.store.keywords import Keywords
 from spkrsel.units import keywords
 from spkrsel.units.intervals import to_frames
+from spkrsel.units.lists import read_keyword_list
 from spkrsel.units.ngrams import find
 
 

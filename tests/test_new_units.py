@@ -15,7 +15,7 @@ from spkrsel.discovery.candidates import WindowOptions
 from spkrsel.discovery.composition import describe, phone_entries
 from spkrsel.discovery.dtw import paths
 from spkrsel.discovery.instances import sample_speakers
-from spkrsel.discovery.ngram_choice import Ngram, NgramOptions, choose, read_ngram_list
+from spkrsel.discovery.ngram_choice import Ngram, NgramOptions, choose
 from spkrsel.discovery.spotter import Spotter, neighbours, spot
 from spkrsel.discovery.spotter_training import SpotterOptions, deal, fit_network, tune_boosts
 from spkrsel.discovery.viterbi import ClassLoop
@@ -28,6 +28,7 @@ from spkrsel.measures.parzen import mutual_information
 from spkrsel.measures.relevance import relevance
 from spkrsel.models.gmm import collect_stats, log_likelihoods, train_gmm
 from spkrsel.recognisers.gmm_ubm import enrol
+from spkrsel.units.lists import read_ngram_list
 
 
 @pytest.mark.parametrize(("frames", "positions"), [(1, 5), (3, 8), (6, 6), (11, 4), (13, 5)])

@@ -96,7 +96,7 @@ def test_remainders_enrol_but_are_never_tested():
     session = {name: name[:3] for name in ids}
     tables = {"utt2spk": {name: name[0] for name in ids}, "utt2dur": dict.fromkeys(ids, "40")}
     data = DataDir("clips", tables | {"utt2session": session})
-    data = long_protocol(data, "dev", LongOptions(), CorpusInfo("clips", side_seconds=45))
+    data = long_protocol(LongOptions(), data, "dev", CorpusInfo("clips", side_seconds=45))
     trials = data.trials
     targets = {
         trials.sides[row]: data["model2sides"][trials.models[row]]

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 import soundfile
-from support import read_tsv, run_recipe, run_script, systems, write_files
+from support import read_tsv, run_recipe, run_script, stored_features, systems, write_files
 
 from spkrsel.data.datadir import SETS, DataDir, read_tables
 from spkrsel.data.validate import per_side, read_data_dir
@@ -183,8 +183,9 @@ def test_the_step_takes_silent_clipped_and_short_recordings(work, tmp_path):
     assert [len(kept[name]) for name in ("silent", "short", "frameless")] == [98, 9, 0]
     assert kept["clipped"].any()
     assert not kept["silent"].any()
-    for ark in ("features/feats.ark", "features/cues/feats.ark"):
-        assert all(np.isfinite(own).all() for _, own in read_archive(tmp_path / "out" / ark))
+    for folder in ("features", "features/cues"):
+        stored = stored_features(tmp_path / "out" / folder)
+        assert all(np.isfinite(own).all() for own in stored.values())
 
 
 def test_the_step_takes_features_and_speech_decisions_without_audio(work, tmp_path):

@@ -51,7 +51,7 @@ def test_recipes_with_default_work_dirs_share_their_features(tmp_path):
         write_files(tmp_path / "egs" / name / "conf", demo__conf="--speakers=4\n")
         printed = run(tmp_path / "egs" / name / "run.sh", "--stop-stage", 1)
     assert printed.count("taken from") == 5
-    first, second = tmp_path.glob("egs/*/work/demo/exp/features/dev/feats.ark")
+    first, second = tmp_path.glob("egs/*/work/demo/exp/features/dev/feats.1.ark")
     assert first.samefile(second)
 
 

@@ -56,7 +56,7 @@ prepare_corpus() {
 
 # make_trials OUT [OPTION...]: data dirs with sides and trials. A recipe may have a conf/trials.conf.
 make_trials() {
-  step "steps/${trials_step:-make_trials.py}" --config "$(optional_conf trials.conf)" \
+  fan_out "steps/${trials_step:-make_trials.py}" --config "$(optional_conf trials.conf)" \
     ${side_seconds:+--side-seconds "$side_seconds"} \
     ${enrol_sides:+--enrol-sides "$enrol_sides"} ${gender:+--gender "$gender"} "${@:2}" "$exp/corpus" "$1"
 }

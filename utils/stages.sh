@@ -20,7 +20,7 @@ has_alignments() {
 
 # make_units NAME [OPTION...]: units from the alignments, into $exp/units/NAME.
 make_units() {
-  step steps/make_units.py "${@:2}" --alignments "$exp/alignments" "$exp/features" "$exp/units/$1"
+  fan_out steps/make_units.py "${@:2}" --alignments "$exp/alignments" "$exp/features" "$exp/units/$1"
 }
 
 # train_ubms CONF UNITS NAME: models for $exp/units/UNITS, into $exp/ubm/NAME.

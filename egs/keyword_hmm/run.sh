@@ -8,7 +8,7 @@ option keyword_list "" "file of your own keywords, one a line; the first half is
 option plhmm true "false skips the phone lattices, and the system on them"
 start_recipe "$@"
 one_of plhmm true false
-keywords=$exp/units/keywords multi="" parts=""
+keywords=$exp/units/keywords multi="" parts="" systems=hmm,svhmm,gmm
 
 # train_hmms CONF FEATURES NAME: models into $exp/ubm/NAME, and alignments into $exp/states/NAME.
 train_hmms() {
@@ -21,6 +21,12 @@ train_hmms() {
 score() {
   fan_out "steps/$2" --config "$(conf "$3")" "$data" "${@:4}" "$exp/scores/$1"
   [[ -z $multi ]] || fan_out "steps/$2" --config "$(conf "$3")" "$multi" "${@:4}" "$exp/scores/$1_multi"
+}
+
+# calibrate DATA ENDING: the systems of one trial list, into $exp/systems/keywordsENDING.
+calibrate() {
+  fan_out steps/calibrate_keywords.py --systems "$systems" --ending "$2" \
+    "$1" "$exp/features" "$keywords" "$exp/scores" "$exp/systems/keywords$2"
 }
 
 if stage 0 "Prepare the data"; then
@@ -69,14 +75,16 @@ if stage 6 "Make phone lattices" && $plhmm; then
 fi
 
 if stage 7 "Train and score the HMMs over phone posteriors" && $plhmm; then
-  parts+=,plhmm
+  parts+=,plhmm systems=hmm,svhmm,plhmm,gmm
   fan_out steps/compute_posteriors.py --config "$(conf posteriors.conf)" --sets background,dev,eval \
     "$exp/features/{set}" "$exp/lattices/{set}" "$exp/lattices/background" "$exp/posteriors/{set}"
   train_hmms plhmm.conf posteriors plhmm
   score plhmm score_hmms.py score_plhmm.conf "$keywords" "$exp/ubm/plhmm" "$exp/states/plhmm"
 fi
 
-if stage 8 "Write the results"; then
+if stage 8 "Calibrate the systems and write the results"; then
+  calibrate "$data" ""
+  [[ -z $multi ]] || calibrate "$multi" _multi
   fan_out steps/report_keywords.py --parts "$parts" "$data" "$exp" "$results"
 fi
 

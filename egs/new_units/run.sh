@@ -38,7 +38,7 @@ fi
 if stage 4 "Train a spotter for the new units, and decode all speech"; then
   fan_out steps/train_spotter.py --config "$(conf spotter.conf)" "$data" "$exp/features" "$units/mapped" "$spotter"
   fan_out steps/spot_units.py --sets background,dev,eval "$data/{set}" "$exp/features/{set}" "$spotter" "$units/new/{set}"
-  step steps/join_units.py "$exp/features" "$units/main" "$units/new" "$units/all"
+  fan_out steps/join_units.py "$exp/features" "$units/main" "$units/new" "$units/all"
 fi
 
 if stage 5 "Rank the new units among the phones, at equal data"; then
@@ -64,7 +64,7 @@ fi
 
 if stage 7 "Check the measures on eval, and write the results"; then
   fan_out steps/check_windows.py "$data" "$exp/features" "$units/ngrams" "$exp/candidates" "$exp/candidates_eval"
-  step steps/report_new_units.py "$data" "$exp" "$results"
+  fan_out steps/report_new_units.py "$data" "$exp" "$results"
 fi
 
 finish_recipe

@@ -36,7 +36,7 @@ if stage 4 "Select frames, and train and score a recogniser on each selection"; 
 fi
 
 if stage 5 "Write the results"; then
-  step steps/report_noise.py "$exp" "$results"
+  fan_out steps/report_noise.py "$exp" "$results"
 fi
 
 finish_recipe

@@ -116,9 +116,9 @@ if stage 5 "Select units and fuse them"; then
 fi
 
 if stage 6 "Write the results"; then
-  step steps/report_units.py --parts "$parts" "$data" "$exp" "$results"
+  fan_out steps/report_units.py --parts "$parts" "$data" "$exp" "$results"
   [[ $corpus == lhotse ]] && cuts=true || cuts=false
-  step steps/export_selected.py --cuts "$cuts" "$data" "$exp/features" \
+  fan_out steps/export_selected.py --cuts "$cuts" "$data" "$exp/features" \
     "$exp/units/main" "$exp/systems/selected" "$results/selected"
 fi
 

@@ -56,7 +56,7 @@ fi
 if stage 6 "Fuse the systems and write the results"; then
   fan_out steps/fuse_ngrams.py "$data" "$exp/features" "$words" \
     "$exp/scores/ngrams" "$exp/scores/words" "$exp/scores/speech_tnorm" "$exp/systems/ngrams"
-  step steps/report_ngrams.py "$data" "$exp" "$results"
+  fan_out steps/report_ngrams.py "$data" "$exp" "$results"
 fi
 
 finish_recipe

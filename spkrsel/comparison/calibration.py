@@ -10,7 +10,7 @@ from spkrsel.comparison.evidence import Evidence
 from spkrsel.data.protocol import Protocol
 from spkrsel.evaluation.key import speaker_folds
 from spkrsel.evaluation.sampling import sample_trials
-from spkrsel.selection.fusion import logistic
+from spkrsel.models.logistic import logistic
 
 LEAST_SECONDS = 2.0
 _TRAINING_TRIALS, _TRAINING_WEIGHT = 5000, 2000

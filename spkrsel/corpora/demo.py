@@ -14,7 +14,7 @@ from spkrsel.data.edit import combine
 from spkrsel.formats.audio import wav_bytes
 from spkrsel.formats.ctm import SILENCE, Ctm, Interval
 from spkrsel.options import option
-from spkrsel.pipeline.jobs import Jobs
+from spkrsel.pipeline.run import Run
 from spkrsel.units.phones import phone_class
 
 _ENTRIES = """
@@ -57,14 +57,12 @@ def _sentence(rng: np.random.Generator) -> list[tuple[str, list[str], list[int]]
     return words
 
 
-def _speaker(
-    options: DemoOptions, audio_dir: Path, who: tuple[str, str]
-) -> tuple[DataDir, dict[str, bytes]]:
+def _speaker(options: DemoOptions, final: Path, out: Path, who: tuple[str, str]) -> DataDir:
     speaker, gender = who
     names = ("wav.scp", "utt2spk", "utt2session", "utt2side", "utt2dur", "text")
     data = DataDir("demo", {name: {} for name in names} | {"spk2gender": {speaker: gender}})
     intervals: dict[str, list[Interval]] = {"phones": [], "words": []}
-    audio = {}
+    (out / "wav").mkdir()
     for session in (f"{speaker}-r{number}" for number in range(options.sessions_each)):
         voice = Voice.of(speaker, gender, session)
         for clip in range(options.session_seconds // _UTTERANCE_SECONDS):
@@ -82,37 +80,22 @@ def _speaker(
                 starts = ends - counts * HOP / RATE
                 intervals[kind] += zip([utterance] * len(tokens), starts, ends, tokens, strict=True)
             samples = voice.say(np.array([PHONES.index(phone) for phone in phones]), frames, rng)
-            audio[f"{utterance}.wav"] = wav_bytes(samples, RATE)
+            file = f"wav/{utterance}.wav"
+            (out / file).write_bytes(wav_bytes(samples, RATE))
             text = " ".join(word for word, _, _ in words if word != SILENCE)
-            values = (
-                audio_dir / f"{utterance}.wav",
-                speaker,
-                session,
-                session,
-                len(samples) / RATE,
-                text,
-            )
+            values = final / file, speaker, session, session, len(samples) / RATE, text
             for name, value in zip(names, values, strict=True):
                 data[name][utterance] = str(value)
     data.ctms = {kind: Ctm.of(rows) for kind, rows in intervals.items()}
-    return data, audio
+    return data
 
 
-def make_demo(
-    jobs: Jobs, out: Path, final: Path, options: DemoOptions
-) -> tuple[dict[str, DataDir], CorpusInfo]:
-    """Write the audio into `out`/wav. The data dirs expect it in `final`/wav."""
+def make_demo(run: Run, options: DemoOptions) -> tuple[dict[str, DataDir], CorpusInfo]:
+    """The audio goes into the output's folder wav."""
     everyone = [
         (f"{name[0]}{n:04d}", "fm"[n % 2]) for name in SETS for n in range(options.speakers)
     ]
-    (out / "wav").mkdir()
-    parts = []
-    for data, audio in jobs.map(
-        "Synthesising", partial(_speaker, options, final / "wav"), everyone
-    ):
-        parts.append(data)
-        for name, content in audio.items():
-            (out / "wav" / name).write_bytes(content)
+    parts = run.build("Synthesising", partial(_speaker, options, run.final), everyone)
     sets = {
         name: combine(parts[number * options.speakers :][: options.speakers], f"demo/{name}")
         for number, name in enumerate(SETS)

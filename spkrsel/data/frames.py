@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -15,8 +14,8 @@ from spkrsel.features.front_end import Utterance, side_features, subtract_mean
 from spkrsel.features.mfcc import MfccOptions, add_deltas
 from spkrsel.features.vad import VadOptions, detect_speech
 from spkrsel.formats.archive import read_entry
-from spkrsel.pipeline.jobs import Jobs
-from spkrsel.store.features import write_features
+from spkrsel.pipeline.run import Run
+from spkrsel.store.feature_writing import Ark, store_features
 
 _BATCH_SECONDS = 600
 # Features narrower than this have no deltas yet.
@@ -84,17 +83,18 @@ def batch_features(mfcc: MfccOptions, vad: VadOptions, sides: list[SideSources])
     return utterances
 
 
-def compute_features(
-    jobs: Jobs, out: Path, final: Path, data: DataDir, mfcc: MfccOptions, vad: VadOptions
-) -> None:
-    """Store a whole data dir's features in `out`, with scp files that point into `final`."""
-    tasks = [
-        [sources_of(data, side) for side in batch] for batch in side_batches(data, _BATCH_SECONDS)
-    ]
-    results = jobs.map("Features", partial(batch_features, mfcc, vad), tasks)
+def source_batches(data: DataDir, seconds: float) -> list[tuple[Ark, list[SideSources]]]:
+    """Whole sides with about this much audio, and the ark for their features."""
+    found = side_batches(data, seconds)
+    sources = ([sources_of(data, side) for side in batch] for batch in found)
+    return list(zip(Ark.each(found), sources, strict=True))
+
+
+def compute_features(run: Run, data: DataDir, mfcc: MfccOptions, vad: VadOptions) -> None:
+    """Store a whole data dir's features."""
     settings = (
         {"given": True, "delta_order": mfcc.delta_order} if data["feats.scp"] else asdict(mfcc)
     )
-    utterances = (utterance for batch in results for utterance in batch)
-    if not write_features(out, final, side_utterances(data), utterances, settings).any():
+    compute, tasks = partial(batch_features, mfcc, vad), source_batches(data, _BATCH_SECONDS)
+    if not store_features(run, "Features", compute, tasks, side_utterances(data), settings).any():
         raise InputError(f"{data.name}: no speech was found in any utterance. Is the audio silent?")

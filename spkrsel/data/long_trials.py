@@ -32,7 +32,7 @@ def _remainders(whole: DataDir, sided: DataDir, seconds: float) -> dict[str, str
     return {utterance: side for utterance, side in left.items() if side in long}
 
 
-def long_protocol(data: DataDir, name: str, options: LongOptions, info: CorpusInfo) -> DataDir:
+def long_protocol(options: LongOptions, data: DataDir, name: str, info: CorpusInfo) -> DataDir:
     """Given sides, models and trials stand unless an option overrides them."""
     is_given = data.trials is not None or bool(data["model2sides"])
     usual = options.long_seconds if info.side_seconds and not is_given else 0

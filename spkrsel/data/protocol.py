@@ -1,6 +1,6 @@
 """A set's sides, models and trials as arrays. Sides are numbered in sorted order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spkrsel.arrays import BoolArray, FloatArray, IntArray, Ragged, numbered
-from spkrsel.data.datadir import read_tables
+from spkrsel.data.datadir import SCORED_SETS, read_tables
 from spkrsel.data.validate import check_trials, per_side
 from spkrsel.errors import InputError
 from spkrsel.evaluation.key import Key
@@ -63,6 +63,11 @@ class Protocol:
             Ragged.of(enrolled) if enrolled else Ragged(np.zeros(0, int), np.zeros(1, int)),
             Trials(trials.models, Labels(sides, trials.sides.positions(sides)), trials.is_target),
         )
+
+    @classmethod
+    def of_sets(cls, data: Path, names: Sequence[str] = SCORED_SETS) -> dict[str, "Protocol"]:
+        """From a folder of data dirs."""
+        return {name: cls.read(data / name) for name in names}
 
     @property
     def trial_model(self) -> IntArray:

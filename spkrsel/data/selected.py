@@ -9,9 +9,9 @@ import numpy as np
 
 from spkrsel.arrays import BoolArray
 from spkrsel.data.datadir import DataDir, write_data_dir
-from spkrsel.formats.archive import ArchiveWriter
 from spkrsel.formats.columns import Labels
 from spkrsel.formats.ctm import write_ctm
+from spkrsel.store.feature_writing import write_vad
 from spkrsel.store.features import Features
 from spkrsel.store.units import Units, spans_as_ctm
 
@@ -26,11 +26,7 @@ def write_masked(
     )
     for name in ("feats.scp", "utt2num_frames"):
         shutil.copyfile(features.folder / name, out / name)
-    with ArchiveWriter(out, "vad", final) as vad:
-        for utterance, own in zip(
-            features.utterances, np.split(mask, features.utterance_bounds[1:-1]), strict=True
-        ):
-            vad.write(utterance, own)
+    write_vad(out, final, features.utterances, features.utterance_bounds, mask)
 
 
 def write_selected(

@@ -180,6 +180,6 @@ def define_trials(data: DataDir, name: str, options: ProtocolOptions, info: Corp
     return data
 
 
-def usual_protocol(data: DataDir, name: str, options: ProtocolOptions, info: CorpusInfo) -> DataDir:
+def usual_protocol(options: ProtocolOptions, data: DataDir, name: str, info: CorpusInfo) -> DataDir:
     data = define_sides(data, options, info)
     return data if name == "background" else define_trials(data, name, options, info)

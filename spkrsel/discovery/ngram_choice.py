@@ -1,23 +1,20 @@
 """Choosing the phone N-grams in which to look for new units (thesis section 4.1.1)."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from spkrsel.arrays import IntArray, Ragged, bounds_of, ranges
 from spkrsel.errors import InputError
 from spkrsel.formats.ctm import Ctm
-from spkrsel.formats.text import read_lines
 from spkrsel.options import option
 from spkrsel.store.features import Features
 from spkrsel.store.units import frame_spans
+from spkrsel.units.lists import MOST_NGRAMS, MOST_PHONES
 from spkrsel.units.ngrams import JOINER, ngrams
 
 THESIS_ORDER = 4
-MOST_NGRAMS, MOST_PHONES = 200, 12
 _SHORTLIST = 400
 
 
@@ -116,28 +113,3 @@ def choose(shortlists: Mapping[int, list[Ngram]], options: NgramOptions) -> list
                 taken[frames] = True
                 chosen.append(ngram)
     return chosen
-
-
-def read_ngram_list(path: Path, phones: Sequence[str]) -> list[str]:
-    """One N-gram a line, as Y_UW_N_OW or Y UW N OW, or several joined ones in a row."""
-    spelling = {phone.upper(): phone for phone in phones} | {phone: phone for phone in phones}
-    names = []
-    for number, line in read_lines(path):
-        words = [word for word in re.split(r"[\s,;\"']+", line.partition("#")[0]) if word]
-        if not any(JOINER in word for word in words):
-            words = [JOINER.join(words)] if words else []
-        for word in words:
-            parts = word.split(JOINER)
-            own = [spelling.get(p) or spelling.get(p.upper().rstrip("012")) for p in parts]
-            if None in own:
-                raise InputError(
-                    f"{path}:{number}: '{parts[own.index(None)]}' is not a phone of this corpus. "
-                    f"Write N-grams like {JOINER.join(phones[:4])}, from: {' '.join(phones)}."
-                )
-            if len(own) > MOST_PHONES:
-                raise InputError(f"{path}:{number}: an N-gram has at most {MOST_PHONES} phones.")
-            names.append(JOINER.join(filter(None, own)))
-    names = list(dict.fromkeys(names))
-    if not 0 < len(names) <= MOST_NGRAMS:
-        raise InputError(f"{path} lists {len(names)} N-grams; 1 to {MOST_NGRAMS} are allowed.")
-    return names

@@ -6,9 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spkrsel.arrays import FloatArray, IntArray, seeded
+from spkrsel.arrays import FloatArray, IntArray
 from spkrsel.discovery.candidates import Candidate
-from spkrsel.evaluation.intervals import REPLICATES, Estimate, estimate, pearson
+from spkrsel.evaluation.intervals import (
+    Estimate,
+    mean_interval,
+    pearson,
+    ranks,
+)
 from spkrsel.options import option
 
 # +1 where higher is better.
@@ -59,15 +64,6 @@ def best_windows(rows: Sequence[Candidate], measure: str) -> dict[tuple[str, str
     return {key: int(own[np.lexsort(keys[:, own])[-1]]) for key, own in rivals(rows).items()}
 
 
-def _mean(values: Sequence[float]) -> Estimate:
-    """With an interval from resampling the values."""
-    known = np.array(values, float)[np.isfinite(values)]
-    if not len(known):
-        return estimate(float("nan"), known)
-    draws = seeded("n-grams").choice(known, (4 * REPLICATES, len(known)))
-    return estimate(float(known.mean()), draws.mean(axis=1))
-
-
 def judge(rows: Sequence[Candidate], measure: str, rates: FloatArray) -> Mapping[str, Estimate]:
     """How well a measure foretells `rates`, each row's EER, as means over the N-grams.
 
@@ -75,17 +71,13 @@ def judge(rows: Sequence[Candidate], measure: str, rates: FloatArray) -> Mapping
     of the window that it picks lies below the mean of the N-gram's windows. Long windows have
     more frames, so `gain_at_length` compares it only with those of its own length.
     """
-    from scipy.stats import rankdata
-
     values, best = merit(rows, measure), best_windows(rows, measure)
     lengths = column(rows, "end") - column(rows, "start")
     found: dict[str, list[float]] = {name: [] for name in JUDGEMENTS}
     for key, own in rivals(rows).items():
         if np.isfinite(values[own] + rates[own]).all():
-            found["correlation"].append(
-                float(pearson(rankdata(values[own]), rankdata(-rates[own])))
-            )
+            found["correlation"].append(float(pearson(ranks(values[own]), ranks(-rates[own]))))
             alike = own[lengths[own] == lengths[best[key]]]
             for name, others in (("gain", own), ("gain_at_length", alike)):
                 found[name].append(float(rates[others].mean() - rates[best[key]]))
-    return {name: _mean(own) for name, own in found.items()}
+    return {name: mean_interval(np.array(own)) for name, own in found.items()}

@@ -14,6 +14,7 @@ from spkrsel.evaluation.intervals import eer_interval, eer_replicates, estimate
 from spkrsel.evaluation.metrics import eer
 from spkrsel.formats.archive import read_archive
 from spkrsel.formats.paths import walk
+from spkrsel.formats.tsv import Rows
 from spkrsel.recognisers.cosine import cosine_scores
 from spkrsel.store.units import Units
 
@@ -56,7 +57,7 @@ def condition_scores(
 
 def unit_rows(
     name: str, scored: dict[str, tuple[FloatArray, int]], units: Units, protocol: Protocol
-) -> list[dict[str, Any]]:
+) -> Rows:
     """`removal_cost` is the EER without the unit less that without as much at random, which is
     read off a straight line through the random levels."""
     key = protocol.key
@@ -77,7 +78,7 @@ def unit_rows(
         equal, alone, without = (f"{kind}{number:03d}" for kind in "euw")
         own, random = with_replicates(without), np.array([1, removed(without)]) @ line
         row: dict[str, Any] = {"set": name, "unit": unit}
-        row |= zip(("eer", "eer_low", "eer_high"), eer_interval(scored[equal][0], key), strict=True)
+        row |= eer_interval(scored[equal][0], key).columns("eer")
         row |= {
             "eer_alone": eer(scored[alone][0], key.is_target),
             "removed_share": removed(without),

@@ -1,7 +1,8 @@
 """95% bootstrap intervals. Speakers are drawn, since their trials are not independent."""
 
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,18 @@ class Estimate(NamedTuple):
 
     def __format__(self, style: str) -> str:
         return f"{self.value:{style}} ({self.low:{style}} to {self.high:{style}})"
+
+    def __neg__(self) -> "Estimate":
+        return Estimate(-self.value, -self.high, -self.low)
+
+    def columns(self, name: str) -> dict[str, float]:
+        """As three columns of a table."""
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+    @classmethod
+    def of_columns(cls, row: Mapping[str, Any], name: str) -> "Estimate":
+        """The reverse of `columns`. NaN where the row has none."""
+        return cls(*(row.get(name + end, float("nan")) for end in ("", "_low", "_high")))
 
     @property
     def excludes_zero(self) -> bool:
@@ -84,12 +97,6 @@ def eer_interval(scores: FloatArray, key: Key) -> Estimate:
     return estimate(eer(scores, key.is_target), eer_replicates(scores, key))
 
 
-def eer_difference(first: FloatArray, second: FloatArray, key: Key) -> Estimate:
-    """The first system's EER less the second's, with a paired interval."""
-    value = eer(first, key.is_target) - eer(second, key.is_target)
-    return estimate(value, eer_replicates(first, key) - eer_replicates(second, key))
-
-
 def pearson(x: FloatArray, y: FloatArray) -> FloatArray:
     """Correlation along the last axis; NaN where either is constant."""
     x, y = x - x.mean(-1, keepdims=True), y - y.mean(-1, keepdims=True)
@@ -97,9 +104,24 @@ def pearson(x: FloatArray, y: FloatArray) -> FloatArray:
         return np.asarray((x * y).sum(-1) / np.sqrt((x * x).sum(-1) * (y * y).sum(-1)))
 
 
+def ranks(values: FloatArray) -> FloatArray:
+    """From 1 for the lowest. Ties share their mean rank, and NaN has none."""
+    ordered = np.sort(values)
+    middle = (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right") + 1) / 2
+    return np.where(np.isnan(values), np.nan, middle)
+
+
 def resamples(items: int) -> IntArray:
     """Indices of bootstrap draws. Returns (replicates, items)."""
     return seeded("correlation").integers(items, size=(REPLICATES * 4, items))
+
+
+def mean_interval(values: FloatArray) -> Estimate:
+    """The mean of the finite values, with the items resampled."""
+    values = values[np.isfinite(values)]
+    if len(values) < 2:
+        return estimate(float("nan"), values)
+    return estimate(float(values.mean()), values[resamples(len(values))].mean(axis=1))
 
 
 def correlation(x: FloatArray, y: FloatArray) -> Estimate:

@@ -15,6 +15,20 @@ from spkrsel.formats.paths import split_offset
 from spkrsel.formats.text import write_table
 
 
+def append_array(file: BinaryIO, key: str, array: NDArray[Any]) -> tuple[int, int]:
+    """Add a matrix or vector to an ark, as float32.
+
+    Returns the offset that an scp line gives for it, and that of its first number.
+    """
+    from kaldiio.matio import write_array
+
+    array = np.ascontiguousarray(array, np.float32)
+    file.write(key.encode() + b" ")
+    entry = file.tell()
+    write_array(file, array)
+    return entry, file.tell() - array.nbytes
+
+
 class ArchiveWriter:
     """Writes `name`.ark and `name`.scp, uncompressed. The scp points into `final_dir`."""
 
@@ -24,15 +38,8 @@ class ArchiveWriter:
         self._final = (final_dir or folder).absolute() / f"{name}.ark"
         self._entries: dict[str, str] = {}
 
-    def write(self, key: str, array: NDArray[Any]) -> int:
-        """Append a matrix or vector as float32, and return where its numbers start."""
-        from kaldiio.matio import write_array
-
-        array = np.ascontiguousarray(array, np.float32)
-        self._file.write(key.encode() + b" ")
-        self._entries[key] = f"{self._final}:{self._file.tell()}"
-        write_array(self._file, array)
-        return self._file.tell() - array.nbytes
+    def write(self, key: str, array: NDArray[Any]) -> None:
+        self._entries[key] = f"{self._final}:{append_array(self._file, key, array)[0]}"
 
     def __enter__(self) -> "ArchiveWriter":
         return self

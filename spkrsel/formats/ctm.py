@@ -80,7 +80,11 @@ class Ctm:
         return self.select(self.tokens.positions([SILENCE]) < 0)
 
     def in_order(self) -> "Ctm":
-        return self.select(np.lexsort((self.ends, self.starts, self.ids.ranks())))
+        ranks = self.ids.ranks()
+        onward, later = np.diff(ranks), np.diff(self.starts) > 0
+        if ((onward > 0) | ((onward == 0) & later)).all():
+            return self.select(np.arange(len(self)))
+        return self.select(np.lexsort((self.ends, self.starts, ranks)))
 
     def with_tokens(self, names: Sequence[str]) -> "Ctm":
         return replace(self, tokens=self.tokens.renamed(names))

@@ -91,13 +91,6 @@ def read_settings(path: Path) -> Iterator[tuple[int, str, str | None]]:
             yield number, name.lower(), value[0].strip("\"'") if value else None
 
 
-def read_names(path: Path) -> list[str]:
-    """A user's list: names separated by lines, spaces or commas, with # comments."""
-    lines = (line for _, line in read_lines(path) if not line.startswith("#"))
-    names = (name for line in lines for name in line.replace(",", " ").replace(";", " ").split())
-    return list(dict.fromkeys(names))
-
-
 def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())

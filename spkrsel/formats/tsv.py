@@ -9,6 +9,7 @@ from typing import Any
 from spkrsel.formats.text import write_lines
 
 Row = Mapping[str, Any]
+Rows = list[dict[str, Any]]
 
 
 def _cell(value: object) -> str:

@@ -4,7 +4,7 @@ Frames go through in cache-sized float32 blocks, laid out (mixtures, frames) so 
 reductions over mixtures vectorise. Sums across blocks are float64.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -60,6 +60,13 @@ class Stats:
 
     counts: FloatArray
     sums: FloatArray
+
+    @classmethod
+    def join(cls, parts: Sequence["Stats"]) -> "Stats":
+        return cls(
+            np.concatenate([part.counts for part in parts]),
+            np.concatenate([part.sums for part in parts]),
+        )
 
     def __getitem__(self, rows: object) -> "Stats":
         return Stats(self.counts[rows], self.sums[rows])  # type: ignore[call-overload]

@@ -1,13 +1,13 @@
 """Pronunciations that set speakers apart: those whose rate a speaker keeps between sessions."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from spkrsel.arrays import FloatArray, IntArray, Ragged
 from spkrsel.data.protocol import Protocol
 from spkrsel.formats.ctm import SILENCE
+from spkrsel.formats.tsv import Rows
 from spkrsel.ngrams.counting import ngram_name
 from spkrsel.store.counts import Counts
 
@@ -45,7 +45,7 @@ def _session_rates(
 
 def find_habits(
     counts: dict[str, Counts], protocols: dict[str, Protocol], words: Sequence[str]
-) -> list[dict[str, Any]]:
+) -> Rows:
     """Each word's most consistent common N-gram on dev, surest first, checked on eval."""
     dev, rows = counts["dev"], []
     for word in words:

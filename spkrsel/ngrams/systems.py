@@ -13,7 +13,7 @@ from spkrsel.data.protocol import Protocol
 from spkrsel.models.svm import Vectors, products
 from spkrsel.ngrams.vectors import ZEROS, VectorOptions, Vocabulary
 from spkrsel.options import option
-from spkrsel.recognisers.svm import SvmOptions, svm_scores
+from spkrsel.recognisers.svm import SvmOptions, covered_svm_scores
 from spkrsel.recognisers.vectors import Sides, score_dev_in_folds
 from spkrsel.store.counts import Counts
 
@@ -56,29 +56,6 @@ def _compact(sets: list[Vectors]) -> list[Vectors]:
     return [vectors.toarray() for vectors in sets] if sides * features <= _FEW_CELLS else sets
 
 
-def _has_data(vectors: Vectors) -> np.ndarray:
-    return np.asarray(
-        vectors.any(axis=1) if isinstance(vectors, np.ndarray) else np.diff(vectors.indptr) > 0
-    )
-
-
-def _covered_scores(
-    options: SvmOptions, negatives: Sides, vectors: Vectors, protocol: Protocol
-) -> FloatArray:
-    """A `BackEnd` that leaves out sides with no features at all. Their trials get NaN."""
-    negatives = negatives.select(np.flatnonzero(_has_data(negatives.vectors)))
-    has_data = _has_data(vectors)
-    rows = np.flatnonzero(protocol.covered(has_data))
-    scores = np.full(len(protocol.trials), np.nan, np.float32)
-    if len(rows) and len(negatives):
-        if len(np.unique(negatives.speaker)) < 2:  # a cohort model needs another speaker
-            options = replace(options, cohort=0)
-        enrolment = protocol.enrolment.keep(has_data[protocol.enrolment.values])
-        covered = replace(protocol.only(rows), enrolment=enrolment)
-        scores[rows] = svm_scores(options, negatives, vectors, covered)
-    return scores
-
-
 @dataclass(frozen=True)
 class Scorer:
     protocols: dict[str, Protocol]
@@ -86,7 +63,7 @@ class Scorer:
 
     @classmethod
     def of(cls, data: Path, options: NgramOptions) -> "Scorer":
-        return cls({name: Protocol.read(data / name) for name in SETS}, options)
+        return cls(Protocol.of_sets(data, SETS), options)
 
     def without_tnorm(self) -> "Scorer":
         return replace(self, options=replace(self.options, cohort=0))
@@ -104,7 +81,7 @@ class Scorer:
         def sides(name: str, vectors: Vectors) -> Sides:
             return Sides.of(vectors, self.protocols[name])
 
-        back_end, most = partial(_covered_scores, self.options), self.options.max_negatives
+        back_end, most = partial(covered_svm_scores, self.options), self.options.max_negatives
         training = sides("background", vectors_of("background")).capped(most)
         needs_dev = self.protocols["background"].speaker.max() + 1 < self.options.enough_speakers
         scores = {}

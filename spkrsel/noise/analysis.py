@@ -10,17 +10,17 @@ from pathlib import Path
 import numpy as np
 
 from spkrsel.arrays import BoolArray, FloatArray
-from spkrsel.data.clips import read_clips, side_batches, side_utterances
+from spkrsel.data.clips import read_clips, side_utterances
 from spkrsel.data.datadir import DataDir
-from spkrsel.data.frames import SideSources, batch_features, given_speech, sources_of
+from spkrsel.data.frames import SideSources, batch_features, given_speech, source_batches
 from spkrsel.features import nasality
 from spkrsel.features.front_end import subtract_mean
 from spkrsel.features.mfcc import MfccOptions, add_deltas, cepstra, log_mel
 from spkrsel.features.vad import VadOptions
 from spkrsel.noise.detector import DetectorOptions, band_snrs, detect_in_noise
 from spkrsel.options import option
-from spkrsel.pipeline.jobs import Jobs
-from spkrsel.store.features import write_features
+from spkrsel.pipeline.run import Run
+from spkrsel.store.feature_writing import Ark, WrittenArk, write_index
 
 CUES = ("level", "snr", "peak", "nasality")
 CUES_DIR = "cues"
@@ -85,24 +85,25 @@ def _analyse(
     ]
 
 
+def _write_arks(
+    mfcc: MfccOptions, detector: DetectorOptions, folder: Path, task: tuple[Ark, list[SideSources]]
+) -> tuple[WrittenArk, WrittenArk]:
+    ark, sides = task
+    features, speech, cues = zip(*_analyse(mfcc, detector, sides), strict=True)
+    return (
+        ark.write(folder, zip(features, speech, strict=True)),
+        ark.write(folder / CUES_DIR, zip(cues, speech, strict=True)),
+    )
+
+
 def write_analysis(
-    jobs: Jobs,
-    data: DataDir,
-    mfcc: TelephoneMfcc,
-    detector: DetectorOptions,
-    out: Path,
-    final: Path,
+    run: Run, data: DataDir, mfcc: TelephoneMfcc, detector: DetectorOptions
 ) -> BoolArray:
     """Returns the set's speech mask. A feats.scp is used only where there is no audio."""
     if data["wav.scp"]:
         data = DataDir(data.name, data.tables | {"feats.scp": {}})
-    tasks = [
-        [sources_of(data, side) for side in batch] for batch in side_batches(data, _BATCH_SECONDS)
-    ]
-    results = jobs.map("Features", partial(_analyse, mfcc, detector), tasks)
-    sides = side_utterances(data)
-    (out / CUES_DIR).mkdir(parents=True)
-    cues = ((cues, speech) for batch in results for _, speech, cues in batch)
-    write_features(out / CUES_DIR, final / CUES_DIR, sides, cues, {"cues": CUES})
-    features = ((features, speech) for batch in results for features, speech, _ in batch)
-    return write_features(out, final, sides, features, asdict(mfcc))
+    tasks, sides = source_batches(data, _BATCH_SECONDS), side_utterances(data)
+    written = run.build("Features", partial(_write_arks, mfcc, detector), tasks)
+    features, cues = zip(*written, strict=True)
+    write_index(run.out / CUES_DIR, run.final / CUES_DIR, sides, cues, {"cues": CUES})
+    return write_index(run.out, run.final, sides, features, asdict(mfcc))

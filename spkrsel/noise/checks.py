@@ -9,6 +9,7 @@ from spkrsel.data.datadir import DataDir
 from spkrsel.evaluation.metrics import eer
 from spkrsel.features.vad import VadOptions, detect_speech
 from spkrsel.formats.ctm import SILENCE, Ctm
+from spkrsel.formats.tsv import Rows
 from spkrsel.noise.conditions import side_settings
 from spkrsel.noise.selectors import read_sides
 from spkrsel.noise.simulate import CLEAN_FILE
@@ -35,7 +36,7 @@ def _aligned(ctm: Ctm, tokens: list[str], clean: list[str], features: Features) 
     return mask
 
 
-def check_cues(ctm: Ctm, noisy: DataDir, features: Features) -> list[dict[str, Any]]:
+def check_cues(ctm: Ctm, noisy: DataDir, features: Features) -> Rows:
     """For each setting: errors in percent, of this detector and of a level threshold, and the
     EER of the nasality cue as a detector of nasal phones within detected speech."""
     clean = [noisy[CLEAN_FILE].get(name, name) for name in features.utterances]

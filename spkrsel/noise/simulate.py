@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from spkrsel.noise.conditions import CONDITIONS, SETTING_FILE, SETTINGS
 from spkrsel.noise.sources import Noise
 from spkrsel.noise.telephone import BAND, RATE, add_noise, at_speech_level, transmit
 from spkrsel.options import option
-from spkrsel.pipeline.jobs import Jobs
+from spkrsel.pipeline.run import Run
 
 CLEAN_FILE = "utt2clean"
 _BATCH_SECONDS = 600
@@ -106,37 +107,43 @@ def _plan_trials(data: DataDir, noisy: DataDir, trials: Trials) -> dict[str, set
     return calls
 
 
+def _file(folder: Path, number: int, call: Call) -> Path:
+    return folder / f"{call.name(f'{number:06d}')}.wav"  # an id need not be a legal file name
+
+
 def _record(
     noises: dict[str, list[Noise]],
     options: SimulationOptions,
-    task: list[tuple[str, list[Clip], list[Call]]],
-) -> list[tuple[str, IntArray, dict[Call, bytes]]]:
-    """Each side with the bounds of its utterances and its calls. The audio is read only once."""
-    audio = read_clips((clip for _, clips, _ in task for clip in clips), RATE)
-    recorded = []
-    for side, clips, calls in task:
+    folder: Path,
+    out: Path,
+    task: list[tuple[int, str, list[Clip], list[Call]]],
+) -> list[IntArray]:
+    """Write each numbered side's calls, and return the bounds of its utterances."""
+    audio = read_clips((clip for _, _, clips, _ in task for clip in clips), RATE)
+    (out / folder).mkdir(parents=True)
+    bounds = []
+    for number, side, clips, calls in task:
         parts = [next(audio) for _ in clips]
-        speech, files = at_speech_level(np.concatenate(parts)), {}
+        speech = at_speech_level(np.concatenate(parts))
         for call in calls:
             channel, place = call.setting.split("-")
             rng = seeded(options.seed, call.name(side))
             noise = noises[place][rng.integers(len(noises[place]))]
             loop = noise.test if call.role == "test" else noise.enrolment
             mixed = add_noise(speech, loop, int(rng.integers(len(loop))), options.snr(place))
-            files[call] = transmit(mixed, channel)
-        recorded.append((side, bounds_of([len(part) for part in parts]), files))
-    return recorded
+            _file(out / folder, number, call).write_bytes(transmit(mixed, channel))
+        bounds.append(bounds_of([len(part) for part in parts]))
+    return bounds
 
 
 def simulate_set(
-    jobs: Jobs,
+    run: Run,
     data: DataDir,
     noises: dict[str, list[Noise]],
     options: SimulationOptions,
-    out: Path,
-    final: Path,
+    folder: Path,
 ) -> DataDir:
-    """Write the calls into `out`. The data dir expects them in `final`.
+    """Write the calls into this folder of the output.
 
     A set without trials is background: its sides take the settings in turn.
     """
@@ -151,17 +158,18 @@ def simulate_set(
         calls = _plan_trials(data, noisy, open_set_trials(data, options))
     data = edit.subset(data, (utt for utt, side in sides_of(data).items() if side in calls))
     side_of, utterances = sides_of(data), side_utterances(data)
+    numbers = {side: number for number, side in enumerate(utterances)}
     tasks = [
-        [(side := side_of[clips[0].utterance], clips, sorted(calls[side])) for clips in batch]
+        [
+            (numbers[side := side_of[clips[0].utterance]], side, clips, sorted(calls[side]))
+            for clips in batch
+        ]
         for batch in clip_batches(data, _BATCH_SECONDS)
     ]
-    out.mkdir(parents=True)
-    results = jobs.map("Simulating", partial(_record, noises, options), tasks)
-    for number, (side, bounds, files) in enumerate(item for batch in results for item in batch):
-        for call, content in files.items():
-            file = f"{call.name(f'{number:06d}')}.wav"  # an id need not be a legal file name
-            (out / file).write_bytes(content)
-            tables["wav.scp"][call.name(side)] = str(final / file)
+    recorded = run.build("Simulating", partial(_record, noises, options, folder), tasks)
+    for side, bounds in zip(utterances, chain(*recorded), strict=True):
+        for call in sorted(calls[side]):
+            tables["wav.scp"][call.name(side)] = str(_file(run.final / folder, numbers[side], call))
             times = zip(utterances[side], bounds[:-1] / RATE, bounds[1:] / RATE, strict=True)
             for clean, start, end in times:
                 lines = {

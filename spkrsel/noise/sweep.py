@@ -9,6 +9,7 @@ import numpy as np
 from spkrsel.arrays import BoolArray, FloatArray, IntArray, Ragged, seeded
 from spkrsel.data.protocol import Protocol
 from spkrsel.evaluation.metrics import eer
+from spkrsel.formats.tsv import Rows
 from spkrsel.models.compensation import unit_length
 from spkrsel.models.gmm import Gmm, supervectors
 from spkrsel.noise.conditions import used_sides
@@ -85,12 +86,12 @@ def _try(bench: Bench, selector: Selector) -> dict[str, Any]:
     }
 
 
-def _lowest(rows: list[dict[str, Any]], methods: list[str]) -> Selector:
+def _lowest(rows: Rows, methods: list[str]) -> Selector:
     row = min((row for row in rows if row["method"] in methods), key=lambda row: row["eer"])
     return Selector(row["method"], row["share"], row["window"])
 
 
-def sweep(jobs: Jobs, bench: Bench, options: SweepOptions) -> tuple[list[dict[str, Any]], Selector]:
+def sweep(jobs: Jobs, bench: Bench, options: SweepOptions) -> tuple[Rows, Selector]:
     """Every method at each share, then each window at its best share. Also returns the winner."""
     attempt = partial(_try, bench.capped(options.max_sides))
     shares = options.shares or (Selector().share,)

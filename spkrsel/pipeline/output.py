@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -15,6 +15,8 @@ from spkrsel.formats.paths import walk
 from spkrsel.pipeline.fingerprint import STATE_DIR, file_digest, read_record, stamp
 
 _LINK_BYTES = 1 << 16
+# A file's stamp and digest.
+Description = dict[str, Any]
 
 
 @contextmanager
@@ -55,6 +57,7 @@ class Output:
         self.state = path / STATE_DIR
         self.scratch = self.state / f"build-{key}"
         self.staging = self.scratch / "out"
+        self._described: dict[str, tuple[Path, Description]] = {}
 
     def holds_result(self, folder: Path) -> bool:
         record = read_record(folder)
@@ -80,6 +83,11 @@ class Output:
         shutil.rmtree(self.staging, ignore_errors=True)
         self.staging.mkdir(parents=True, exist_ok=True)
 
+    def add(self, folder: Path, files: dict[str, Description]) -> None:
+        """Files to publish from a folder of the scratch, which need not be read again."""
+        place = folder.relative_to(self.scratch)
+        self._described |= {name: (place / name, noted) for name, noted in files.items()}
+
     def borrow(self, folder: Path) -> dict[str, Any] | None:
         """Stage the same, unedited output of another work dir. Large files become hard links."""
         if not self.holds_result(folder):
@@ -87,7 +95,7 @@ class Output:
         record = read_record(folder)
         if any(stamp(folder / name) != noted["stamp"] for name, noted in record["files"].items()):
             return None
-        for name in record["files"]:
+        for name, noted in record["files"].items():
             source, target = folder / name, self.staging / name
             target.parent.mkdir(parents=True, exist_ok=True)
             same_disk = source.stat().st_dev == target.parent.stat().st_dev
@@ -99,11 +107,14 @@ class Output:
                 target.hardlink_to(source)
             else:
                 shutil.copy2(source, target)
+            if stamp(target) == noted["stamp"]:
+                self.add(self.staging, {name: noted})
         return record
 
     def publish(self, details: dict[str, Any]) -> None:
         """Move the staged files in. Files that the step did not write are never touched."""
-        new = {str(p.relative_to(self.staging)): _describe(p) for p in walk(self.staging)}
+        self.add(self.staging, describe_files(self.staging, self._described))
+        new = {name: noted for name, (_, noted) in sorted(self._described.items())}
         old = read_record(self.path).get("files", {})
         foreign = [name for name in new if name not in old and (self.path / name).exists()]
         if foreign:
@@ -116,13 +127,16 @@ class Output:
         self._write_record({"key": None, "files": dict.fromkeys([*old, *new])})
         for name in old.keys() - new.keys():
             (self.path / name).unlink(missing_ok=True)
-        for name in new:
-            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.staging / name).replace(self.path / name)
+        # Tasks whose files have been moved must not count as finished after a crash.
+        spent = self.scratch.rename(self.state / "build-spent")
+        for folder in {(self.path / name).parent for name in new}:
+            folder.mkdir(parents=True, exist_ok=True)
+        for name, (place, _) in self._described.items():
+            (spent / place).replace(self.path / name)
         self._write_record(details | {"key": self.key, "home": str(self.home), "files": new})
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        shutil.rmtree(spent, ignore_errors=True)
 
-    def _keep_if_edited(self, path: Path, noted: dict[str, Any] | None) -> None:
+    def _keep_if_edited(self, path: Path, noted: Description | None) -> None:
         if not noted or not path.exists() or stamp(path) == noted["stamp"]:
             return
         edited = file_digest(path)
@@ -139,5 +153,10 @@ class Output:
         write_atomically(self.state / "record.json", json.dumps(record, default=str).encode())
 
 
-def _describe(path: Path) -> dict[str, Any]:
+def _describe(path: Path) -> Description:
     return {"stamp": stamp(path), "digest": file_digest(path)}
+
+
+def describe_files(folder: Path, known: Container[str] = ()) -> dict[str, Description]:
+    names = (str(path.relative_to(folder)) for path in walk(folder))
+    return {name: _describe(folder / name) for name in names if name not in known}

@@ -21,28 +21,15 @@ from typing import Any, get_args, get_origin, get_type_hints
 from spkrsel import __version__
 from spkrsel.errors import InputError, exit_on_error
 from spkrsel.pipeline import arguments, fingerprint
-from spkrsel.pipeline.jobs import JOB_FLAG, Jobs, run_tasks
+from spkrsel.pipeline.jobs import JOB_FLAG, run_tasks
 from spkrsel.pipeline.output import Output, locked
+from spkrsel.pipeline.run import Run as Run
 
 
 @dataclass(frozen=True)
 class Input:
     help: str
     read: fingerprint.Fingerprint = fingerprint.contents
-
-
-class Run(Jobs):
-    """What a step works with. It writes into `out`, and those files end up in `final`."""
-
-    def __init__(self, output: Output, nj: int, cmd: str) -> None:
-        super().__init__(output.scratch, output.state / "log", nj, cmd)
-        self.out, self.final = output.staging, output.path
-        self.summary: list[str] = []
-
-    def say(self, text: str) -> None:
-        """Tell the user, now and whenever the step is found up to date."""
-        self.summary.append(text)
-        print(text, flush=True)
 
 
 def _optional_path(text: str) -> Path | None:

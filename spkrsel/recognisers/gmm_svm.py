@@ -9,9 +9,10 @@ import numpy as np
 from spkrsel.arrays import FloatArray
 from spkrsel.data.protocol import Protocol
 from spkrsel.models.compensation import compensated, nuisance_directions
-from spkrsel.models.gmm import collect_stats, supervectors
+from spkrsel.models.gmm import Gmm, supervectors
 from spkrsel.options import option
-from spkrsel.recognisers.gmm_ubm import side_batches
+from spkrsel.pipeline.jobs import Jobs
+from spkrsel.recognisers.gmm_ubm import SavedStats, gather_stats
 from spkrsel.recognisers.scored_set import ScoredSet
 from spkrsel.recognisers.svm import SvmOptions, svm_scores
 from spkrsel.recognisers.vectors import Sides, score_dev_in_folds
@@ -29,19 +30,40 @@ class GmmSvmOptions(SvmOptions):
     budget: int = option(0, "frames from each side, for equal data; 0 for all", least=0)
 
 
-def joined_supervectors(
-    given: ScoredSet, names: Sequence[str], relevance: float, budget: int = 0
-) -> FloatArray:
-    """Feature-level fusion. A unit that a side lacks is all zeros. Returns (sides, dims)."""
-    sizes = [given.ubms[name].means.size for name in names]
-    vectors = np.empty((len(given.features.sides), sum(sizes)), np.float32)
-    for name, columns in zip(names, np.split(vectors, np.cumsum(sizes)[:-1], axis=1), strict=True):
-        ubm, frames = given.ubms[name], given.units.frames(name, budget)
-        for sides in side_batches(frames, ubm):
-            columns[sides] = supervectors(
-                ubm, collect_stats(ubm, given.features.gather(frames.select(sides))), relevance
-            )
-    return vectors
+@dataclass(frozen=True)
+class Supervectors:
+    """Every set's statistics for every unit, kept on disk and joined on demand."""
+
+    ubms: dict[str, Gmm]
+    stats: dict[str, dict[str, SavedStats]]
+    protocols: dict[str, Protocol]
+    options: GmmSvmOptions
+
+    @classmethod
+    def gather(
+        cls, jobs: Jobs, sets: dict[str, ScoredSet], options: GmmSvmOptions
+    ) -> "Supervectors":
+        stats = {
+            name: gather_stats(jobs, own.units, own.ubms, options.budget)
+            for name, own in sets.items()
+        }
+        protocols = {name: own.protocol for name, own in sets.items()}
+        return cls(sets["dev"].ubms, stats, protocols, options)
+
+    def of(self, name: str, units: Sequence[str]) -> Sides:
+        """Feature-level fusion for one set. A unit that a side lacks is all zeros."""
+        ends = np.cumsum([self.ubms[unit].means.size for unit in units])
+        vectors = np.empty((len(self.protocols[name].sides), ends[-1]), np.float32)
+        for unit, columns in zip(units, np.split(vectors, ends[:-1], axis=1), strict=True):
+            for sides, stats in self.stats[name][unit]:
+                columns[sides] = supervectors(self.ubms[unit], stats, self.options.relevance_factor)
+        return Sides.of(vectors, self.protocols[name])
+
+    def scores(self, units: Sequence[str]) -> dict[str, FloatArray]:
+        """Of dev and eval, on these units joined."""
+        return supervector_scores(
+            self.protocols, self.options, lambda name: self.of(name, units).vectors
+        )
 
 
 def nap_svm_scores(
@@ -90,16 +112,3 @@ def supervector_scores(
         "dev": dev,
         "eval": covered("eval", vectors, back_end(training, vectors, protocols["eval"])),
     }
-
-
-def gmm_svm_scores(
-    sets: dict[str, ScoredSet], options: GmmSvmOptions, names: Sequence[str]
-) -> dict[str, FloatArray]:
-    """`supervector_scores` on the joined supervectors of these units."""
-    return supervector_scores(
-        {name: own.protocol for name, own in sets.items()},
-        options,
-        lambda name: joined_supervectors(
-            sets[name], names, options.relevance_factor, options.budget
-        ),
-    )

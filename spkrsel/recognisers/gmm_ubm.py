@@ -44,7 +44,7 @@ def side_stats(features: Features, ubm: Gmm, frames: Ragged) -> Stats:
     parts = [
         _stats_of(features, (ubm, frames.select(sides))) for sides in side_batches(frames, ubm)
     ]
-    return Stats(np.concatenate([p.counts for p in parts]), np.concatenate([p.sums for p in parts]))
+    return Stats.join(parts)
 
 
 @dataclass(frozen=True)
@@ -52,33 +52,29 @@ class SavedStats:
     """One unit's statistics, which stay on disk in batches until some sides are asked for."""
 
     results: Results[Stats]
-    batches: dict[int, IntArray]
+    batches: list[IntArray]
 
     def __iter__(self) -> Iterator[tuple[IntArray, Stats]]:
-        return ((sides, self.results[task]) for task, sides in self.batches.items())
+        return zip(self.batches, self.results, strict=True)
 
     def __getitem__(self, sides: IntArray) -> Stats:
         wanted, places = np.unique(sides, return_inverse=True)
-        found = {task: np.isin(batch, wanted) for task, batch in self.batches.items()}
-        parts = [self.results[task][rows] for task, rows in found.items() if rows.any()]
-        return Stats(
-            np.concatenate([p.counts for p in parts]), np.concatenate([p.sums for p in parts])
-        )[places]
+        found = (np.isin(batch, wanted) for batch in self.batches)
+        parts = [self.results[task][rows] for task, rows in enumerate(found) if rows.any()]
+        return Stats.join(parts)[places]
 
 
 def gather_stats(
     jobs: Jobs, units: Units, ubms: dict[str, Gmm], budget: int = 0
 ) -> dict[str, SavedStats]:
     """Statistics of every side for every unit, over parallel jobs."""
-    tasks: list[tuple[Gmm, Ragged]] = []
-    plans: dict[str, dict[int, IntArray]] = {name: {} for name in ubms}
+    tasks, sides = {}, {}
     for name, ubm in ubms.items():
         frames = units.frames(name, budget)
-        for sides in side_batches(frames, ubm):
-            plans[name][len(tasks)] = sides
-            tasks.append((ubm, frames.select(sides)))
-    results = jobs.map("Statistics", partial(_stats_of, units.features), tasks)
-    return {name: SavedStats(results, plan) for name, plan in plans.items()}
+        sides[name] = side_batches(frames, ubm)
+        tasks[name] = [(ubm, frames.select(batch)) for batch in sides[name]]
+    results = jobs.map_groups("Statistics", partial(_stats_of, units.features), tasks)
+    return {name: SavedStats(results[name], sides[name]) for name in ubms}
 
 
 def enrol(ubm: Gmm, stats: Stats | SavedStats, sides: Ragged, relevance: float) -> FloatArray:

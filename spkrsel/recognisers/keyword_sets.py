@@ -8,15 +8,16 @@ from typing import Annotated, Any
 import numpy as np
 
 from spkrsel.arrays import FloatArray, IntArray, Ragged, batches, bounds_of
-from spkrsel.data.datadir import SETS
+from spkrsel.data.datadir import SCORED_SETS, SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.errors import InputError
 from spkrsel.models.borrowing import borrow, join_gmms, nearest_gaussians
 from spkrsel.models.gmm import Gmm, Stats
 from spkrsel.models.hmm import aligned_stats
 from spkrsel.options import option
+from spkrsel.pipeline.jobs import Jobs
 from spkrsel.pipeline.step import Input
-from spkrsel.recognisers.unit_errors import unit_errors
+from spkrsel.recognisers.unit_errors import add_unit_errors
 from spkrsel.store.hmms import Aligned, KeywordModels
 from spkrsel.store.keywords import PLAIN, Keywords
 from spkrsel.store.scores import write_unit_scores
@@ -86,7 +87,7 @@ class KeywordSets:
     @classmethod
     def load(cls, data: Path, units: Path, hmms: Path, states: Path) -> "KeywordSets":
         """Read the folders, and check that they belong together."""
-        protocols = {name: Protocol.read(data / name) for name in SETS}
+        protocols = Protocol.of_sets(data, SETS)
         aligned = {name: Aligned(states / name) for name in SETS}
         models = KeywordModels.load(hmms)
         for name, own in aligned.items():
@@ -108,15 +109,21 @@ class KeywordSets:
     def write_scores(
         self, folder: Path, name: str, scored: Iterable[tuple[str, FloatArray]], budget: int = 0
     ) -> None:
-        """Named scores of one set, with their error rates, into `folder`/`name`.
+        """Named scores of one set, into `folder`/`name`.
 
         With a `budget` they are those of keywords, and one that most sides have less of is marked.
         """
 
-        def facts(entry: str, scores: FloatArray) -> dict[str, Any]:
-            errors = unit_errors(scores, self.protocols[name])
-            if budget:
-                errors["short"] = int(np.median(self.aligned[name].counts([entry])) < budget)
-            return errors
+        def facts(entry: str) -> dict[str, Any]:
+            if not budget:
+                return {}
+            return {"short": int(np.median(self.aligned[name].counts([entry])) < budget)}
 
-        write_unit_scores(folder / name, ((n, own, facts(n, own)) for n, own in scored))
+        write_unit_scores(folder / name, ((entry, own, facts(entry)) for entry, own in scored))
+
+    def add_errors(self, jobs: Jobs, folders: Iterable[Path]) -> None:
+        """The error rates of what `write_scores` put into these folders."""
+        add_unit_errors(
+            jobs,
+            {folder / name: self.protocols[name] for folder in folders for name in SCORED_SETS},
+        )

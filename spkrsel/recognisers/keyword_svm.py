@@ -20,7 +20,7 @@ from spkrsel.options import option
 from spkrsel.pipeline.jobs import Jobs, Results
 from spkrsel.recognisers.gmm_svm import GmmSvmOptions, supervector_scores
 from spkrsel.recognisers.keyword_sets import KeywordGroup, KeywordSets
-from spkrsel.recognisers.svm import svm_scores
+from spkrsel.recognisers.svm import covered_svm_scores
 from spkrsel.recognisers.vectors import Sides
 from spkrsel.store.hmms import Aligned
 
@@ -46,18 +46,12 @@ def _score_single(
         return Sides.of(unit_length(np.vstack([_vectors(options, t) for t in tasks])), protocol)
 
     negatives = vectors_of("background")
-    negatives = negatives.select(np.flatnonzero(negatives.vectors.any(axis=1)))
-    scores = {}
-    for name in SCORED_SETS:
-        protocol, vectors = given.protocols[name], vectors_of(name).vectors
-        said = vectors.any(axis=1)
-        rows = np.flatnonzero(protocol.covered(said))
-        enrolment = protocol.enrolment.keep(said[protocol.enrolment.values])
-        scores[name] = np.full(len(protocol.trials), np.nan, np.float32)
-        if len(rows):
-            covered = replace(protocol.only(rows), enrolment=enrolment)
-            scores[name][rows] = svm_scores(options, negatives, vectors, covered)
-    return scores
+    return {
+        name: covered_svm_scores(
+            options, negatives, vectors_of(name).vectors, given.protocols[name]
+        )
+        for name in SCORED_SETS
+    }
 
 
 def plain(options: HmmSvmOptions) -> HmmSvmOptions:
@@ -74,14 +68,10 @@ def score_singles(
 
 
 def _score_joined(
-    protocols: dict[str, Protocol],
-    vectors: Results[FloatArray],
-    task: tuple[HmmSvmOptions, dict[str, range]],
+    protocols: dict[str, Protocol], task: tuple[HmmSvmOptions, dict[str, Results[FloatArray]]]
 ) -> dict[str, FloatArray]:
-    options, plan = task
-    return supervector_scores(
-        protocols, options, lambda n: np.vstack([vectors[t] for t in plan[n]])
-    )
+    options, vectors = task
+    return supervector_scores(protocols, options, lambda name: np.vstack(list(vectors[name])))
 
 
 def score_joined(
@@ -91,14 +81,14 @@ def score_joined(
     systems: Sequence[tuple[KeywordGroup, HmmSvmOptions]],
 ) -> Results[dict[str, FloatArray]]:
     """Each system's scores by set. `options` make the vectors, and its own the back-end."""
-    tasks: list[tuple[KeywordGroup, Aligned, IntArray]] = []
-    plans = []
-    for group, own in systems:
-        plan = {}
-        for name, aligned in given.aligned.items():
-            first = len(tasks)
-            tasks += [(group, aligned, s) for s in group.batches(len(aligned.sides))]
-            plan[name] = range(first, len(tasks))
-        plans.append((own, plan))
-    vectors = jobs.map("Supervectors", partial(_vectors, options), tasks)
-    return jobs.map("SVMs", partial(_score_joined, given.protocols, vectors), plans)
+    tasks = {
+        (number, name): [(group, aligned, sides) for sides in group.batches(len(aligned.sides))]
+        for number, (group, _) in enumerate(systems)
+        for name, aligned in given.aligned.items()
+    }
+    vectors = jobs.map_groups("Supervectors", partial(_vectors, options), tasks)
+    plans = [
+        (own, {name: vectors[number, name] for name in given.aligned})
+        for number, (_, own) in enumerate(systems)
+    ]
+    return jobs.map("SVMs", partial(_score_joined, given.protocols), plans)

@@ -1,10 +1,10 @@
 """An SVM for each model of a protocol, on any vectors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from spkrsel.arrays import FloatArray, IntArray, Ragged, spread
+from spkrsel.arrays import BoolArray, FloatArray, IntArray, Ragged, spread
 from spkrsel.data.protocol import Protocol
 from spkrsel.models.compensation import normalise_by
 from spkrsel.models.svm import Vectors, products, train_svms
@@ -66,3 +66,26 @@ def svm_scores(
     others = negatives.speaker != negatives.speaker[members, None]
     cohort = train_svms(shared, count, Ragged.singles(members), options.cost, others)
     return normalise_by(scores, used.searchsorted(protocol.trial_side), cohort.scores(against).T)
+
+
+def _has_data(vectors: Vectors) -> BoolArray:
+    return np.asarray(
+        vectors.any(axis=1) if isinstance(vectors, np.ndarray) else np.diff(vectors.indptr) > 0
+    )
+
+
+def covered_svm_scores(
+    options: SvmOptions, negatives: Sides, vectors: Vectors, protocol: Protocol
+) -> FloatArray:
+    """A `BackEnd` that leaves out sides with no features at all. Their trials get NaN."""
+    negatives = negatives.select(np.flatnonzero(_has_data(negatives.vectors)))
+    has_data = _has_data(vectors)
+    rows = np.flatnonzero(protocol.covered(has_data))
+    scores = np.full(len(protocol.trials), np.nan, np.float32)
+    if len(rows) and len(negatives):
+        if len(np.unique(negatives.speaker)) < 2:  # a cohort model needs another speaker
+            options = replace(options, cohort=0)
+        enrolment = protocol.enrolment.keep(has_data[protocol.enrolment.values])
+        covered = replace(protocol.only(rows), enrolment=enrolment)
+        scores[rows] = svm_scores(options, negatives, vectors, covered)
+    return scores

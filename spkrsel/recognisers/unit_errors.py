@@ -1,5 +1,8 @@
 """What the tables say about one unit's recogniser."""
 
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,8 +11,10 @@ from spkrsel.arrays import FloatArray, spread
 from spkrsel.data.protocol import Protocol
 from spkrsel.evaluation.intervals import eer_interval
 from spkrsel.evaluation.metrics import eer
+from spkrsel.pipeline.jobs import Jobs
 from spkrsel.recognisers.gmm_ubm import GmmOptions, score_frames
 from spkrsel.recognisers.scored_set import ScoredSet
+from spkrsel.store.scores import UnitScores
 from spkrsel.store.units import Units
 
 _PEERS = 7
@@ -46,7 +51,21 @@ def eer_by_gender(scores: FloatArray, protocol: Protocol) -> dict[str, float]:
 def unit_errors(scores: FloatArray, protocol: Protocol) -> dict[str, Any]:
     """`eer` is over the covered trials; `eer_all` gives the others the neutral score 0."""
     key = protocol.key
-    facts = dict(zip(("eer", "eer_low", "eer_high"), eer_interval(scores, key), strict=True))
+    facts = eer_interval(scores, key).columns("eer")
     facts["eer_all"] = eer(np.nan_to_num(scores), key.is_target)
     facts["coverage"] = float(np.mean(~np.isnan(scores)))
     return facts | eer_by_gender(scores, protocol)
+
+
+def _stored_errors(protocols: Mapping[Path, Protocol], task: tuple[Path, str]) -> dict[str, Any]:
+    folder, name = task
+    return unit_errors(UnitScores(folder)[name], protocols[folder])
+
+
+def add_unit_errors(jobs: Jobs, protocols: Mapping[Path, Protocol]) -> None:
+    """Add `unit_errors` to the facts in each folder of scores, over parallel jobs."""
+    stored = {folder: UnitScores(folder) for folder in protocols}
+    tasks = {folder: [(folder, name) for name in own.names] for folder, own in stored.items()}
+    errors = jobs.map_groups("Error rates", partial(_stored_errors, protocols), tasks)
+    for folder, own in stored.items():
+        own.add_facts(errors[folder])

@@ -1,17 +1,22 @@
 """The report's sections on calibration, passphrases and embeddings."""
 
-from typing import Any
-
 import numpy as np
 
 from spkrsel.arrays import BoolArray, FloatArray
-from spkrsel.evaluation.intervals import Estimate, correlation, estimate, pearson, resamples
+from spkrsel.evaluation.intervals import (
+    Estimate,
+    correlation,
+    estimate,
+    pearson,
+    resamples,
+)
+from spkrsel.formats.tsv import Rows
 from spkrsel.report import plots
 from spkrsel.report.page import Page
 from spkrsel.report.results import Results
 from spkrsel.report.unit_table import UnitTable
+from spkrsel.report.verdicts import compared
 
-Rows = list[dict[str, Any]]
 _CALIBRATED = {"calibrated": "whole side", "calibrated_15s": "15 s", "calibrated_5s": "5 s"}
 
 
@@ -66,17 +71,13 @@ def add_phrases(page: Page, rows: Rows) -> None:
     picks = resamples(len(rows))
     gaps = pearson(predicted[picks], rates[picks]) - pearson(seconds[picks], rates[picks])
     gap = estimate(float(pearson(predicted, rates) - pearson(seconds, rates)), gaps)
-    outcome = "better" if gap.value < 0 else "worse"
-    verdict = f"does {outcome} than" if gap.excludes_zero else "cannot be told from"
     page.section(
         "Passphrases",
         "spkrsel phrases predicts a word's worth from its phones on dev. "
-        f"For {len(rows)} words at one "
-        "instance a side, that correlates with their EER on eval at "
-        f"{correlation(predicted, rates):.2f}. "
-        f"Their duration alone gives {correlation(seconds, rates):.2f}, "
-        f"so the prediction {verdict} "
-        f"duration: the difference is {gap:.2f}.",
+        f"For {len(rows)} words at one instance a side, that correlates with their EER on eval at "
+        f"{correlation(predicted, rates):.2f}. Their duration alone gives "
+        f"{correlation(seconds, rates):.2f}, so the prediction is {compared(gap)} duration: "
+        f"the difference is {gap:.2f}.",
     )
     measures = {"predicted separation (d')": predicted, "duration (s)": seconds}
     figure = plots.measures_against_eer(

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from spkrsel.arrays import seeded
-from spkrsel.evaluation.intervals import Estimate, correlation, estimate
+from spkrsel.evaluation.intervals import Estimate, correlation, estimate, mean_interval
+from spkrsel.formats.tsv import Rows
 from spkrsel.report.measure_studies import gain_correlation, less_eer_only, measure_correlation
-from spkrsel.report.page import verdict
 from spkrsel.report.results import Results
 from spkrsel.report.unit_table import UnitTable
+from spkrsel.report.verdicts import Claim, held, verdict
 from spkrsel.units.phones import phone_class
-
-Claim = tuple[str, str, str, str]
 
 _CORRELATIONS = (
     ("mi", "Higher mutual information means lower EER", -0.835),
@@ -28,17 +27,8 @@ _CORRELATIONS = (
 )
 
 
-def _negated(found: Estimate) -> Estimate:
-    return Estimate(-found.value, -found.high, -found.low)
-
-
 def _same_sign(claim: str, theirs: float, ours: Estimate) -> Claim:
-    return (
-        claim,
-        f"r = {theirs}",
-        f"r = {ours:.2f}",
-        verdict(ours if theirs < 0 else _negated(ours)),
-    )
+    return claim, f"r = {theirs}", f"r = {ours:.2f}", verdict(ours if theirs < 0 else -ours)
 
 
 def _difference_of_means(first: np.ndarray, second: np.ndarray) -> Estimate:
@@ -50,15 +40,7 @@ def _difference_of_means(first: np.ndarray, second: np.ndarray) -> Estimate:
     return estimate(float(first.mean() - second.mean()), draws[0] - draws[1])
 
 
-def _if(is_true: bool, *values: float) -> str:
-    return (
-        "could not be tested" if np.isnan(values).any() else "held" if is_true else "did not hold"
-    )
-
-
-def _about_units(
-    units: UnitTable, words: UnitTable | None, measures: list[dict[str, Any]]
-) -> Iterator[Claim]:
+def _about_units(units: UnitTable, words: UnitTable | None, measures: Rows) -> Iterator[Claim]:
     classes, rates = np.array([phone_class(name) for name in units.names]), units.column("eer")
     gap = _difference_of_means(
         rates[np.isin(classes, ("nasal", "stop", "fricative"))], rates[classes == "vowel"]
@@ -69,7 +51,7 @@ def _about_units(
         f"{gap:.1f} points",
         verdict(gap),
     )
-    gap = _difference_of_means(units.column("eer_m") - units.column("eer_f"), np.zeros(1))
+    gap = mean_interval(units.column("eer_m") - units.column("eer_f"))
     yield "Phones have lower EER for men", "by 5.7% relative", f"{gap:.1f} points", verdict(gap)
     frequent = correlation(units.column("frequency"), units.column("eer_all"))
     yield _same_sign("Frequent phones have lower EER, given all their data", -0.489, frequent)
@@ -79,18 +61,18 @@ def _about_units(
         abs(measure_correlation(measures, m).value)
         for m in ("mi", "kl_mean", "nasality", "nasality_mi")
     )
-    yield "KL distance says little", "|r| = 0.10", f"|r| = {kl:.2f}", _if(kl < 0.3, kl)
+    yield "KL distance says little", "|r| = 0.10", f"|r| = {kl:.2f}", held(kl < 0.3, kl)
     yield (
         "Combined nasality beats mutual information",
         "0.886 and 0.814",
         f"{nasality:.2f} and {mi:.2f}",
-        _if(nasality > mi, nasality, mi),
+        held(nasality > mi, nasality, mi),
     )
     yield (
         "Mutual information adds little to nasality",
         "0.881 and 0.886",
         f"{both:.2f} and {nasality:.2f}",
-        _if(both < nasality + 0.03, both),
+        held(both < nasality + 0.03, both),
     )
     if words:
         found = correlation(words.column("mi"), words.column("eer"))
@@ -98,7 +80,7 @@ def _about_units(
             "Mutual information works less well for words",
             "r = -0.087",
             f"r = {found:.2f}",
-            _if(found.value > -mi, found.value, mi),
+            held(found.value > -mi, found.value, mi),
         )
 
 
@@ -113,7 +95,7 @@ def claims(
         "Pearson's redundancy beats mutual information",
         "no figure",
         here,
-        _if(pearson.value < mi.value, pearson.value, mi.value),
+        held(pearson.value < mi.value, pearson.value, mi.value),
     )
     rows = studies["selection"]
     size = min((row["size"] for row in rows), key=lambda size: abs(size - 10))

@@ -1,21 +1,20 @@
-"""What the keyword recipe left in exp/: its combined systems, and each keyword's results."""
+"""The keyword recipe's trial lists, and its table of each keyword's results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from spkrsel.arrays import FloatArray
-from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.errors import InputError
 from spkrsel.report.unit_table import UnitTable
 from spkrsel.store.hmms import KeywordModels
-from spkrsel.store.keywords import PLAIN, Keywords
+from spkrsel.store.keywords import Keywords
 from spkrsel.store.measures import Measures
 from spkrsel.store.scores import UnitScores
-from spkrsel.store.units import ALL_SPEECH, Units
+from spkrsel.store.units import Units
 
 LEAST_COVERAGE = 0.1
 
@@ -36,33 +35,6 @@ class Enrolment:
 
     def scores(self, exp: Path, system: str) -> Path:
         return exp / "scores" / (system + self.ending)
-
-
-@dataclass(frozen=True)
-class Source:
-    """A system's raw scores are `entry` of `folder`/SET."""
-
-    name: str
-    folder: Path
-    entry: str
-    speech_share: dict[str, float]
-    keywords: int | None = None
-
-
-def sources(exp: Path, systems: Sequence[str], enrolment: Enrolment) -> Iterator[Source]:
-    for name, stem in (("all_speech", "speech"), ("all_speech_svm", "speech_svm")):
-        everything = dict.fromkeys(SCORED_SETS, 1.0)
-        yield Source(name + enrolment.ending, enrolment.scores(exp, stem), ALL_SPEECH, everything)
-    keywords = Keywords.load(exp / "units/keywords")
-    units = {n: Units.of_set(exp / "units/keywords", exp / "features", n) for n in SCORED_SETS}
-    for system in systems:
-        folder = enrolment.scores(exp, system)
-        sets = keywords.trained(UnitScores(folder / "single/dev").names)
-        for ending, names in (sets | {PLAIN: sets[""]}).items():
-            shares = {name: own.share(names) for name, own in units.items()}
-            yield Source(
-                system + ending + enrolment.ending, folder / "combined", ending, shares, len(names)
-            )
 
 
 class KeywordTable(UnitTable):

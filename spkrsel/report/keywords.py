@@ -4,19 +4,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from spkrsel.arrays import FloatArray, seeded
 from spkrsel.errors import some
-from spkrsel.evaluation.intervals import REPLICATES, Estimate, correlation, estimate
+from spkrsel.evaluation.intervals import Estimate, correlation, mean_interval
 from spkrsel.report import plots
 from spkrsel.report.keyword_table import LEAST_COVERAGE, Enrolment, KeywordTable
-from spkrsel.report.page import Page, verdict
+from spkrsel.report.page import Page
 from spkrsel.report.results import Results
+from spkrsel.report.verdicts import Claim, compared, verdict
 from spkrsel.store.keywords import PLAIN, SMALL, Keywords
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Claim = tuple[str, str, str, str]
 
 # Table 2.2: each claim, the system said to be better, the other one, and their EERs.
 _COMBINED_CLAIMS = (
@@ -32,12 +31,6 @@ _THESIS_CORRELATIONS = {"svhmm": 0.93, "plhmm": 0.90}
 _THESIS_COUNT_CORRELATION = -0.60
 
 
-def _outcome(difference: Estimate) -> str:
-    if not difference.excludes_zero:
-        return "these trials cannot tell that from"
-    return "that is better than" if difference.value < 0 else "that is worse than"
-
-
 def answer(results: Results, table: KeywordTable) -> list[str]:
     lines = []
     for enrolment in table.enrolments:
@@ -48,8 +41,8 @@ def answer(results: Results, table: KeywordTable) -> list[str]:
             f"With enrolment on {enrolment.title}, {row['keywords']} keywords "
             f"({row['speech_share']:.0%} of the speech) give an equal error rate of "
             f"{row['eer']:.1f}% on eval with {best}, the better system on dev; "
-            f"{_outcome(results.difference(best + end, 'all_speech' + end))} a GMM-UBM on all of "
-            f"the speech, at {results.eer('all_speech' + end).value:.1f}%."
+            f"that is {compared(results.difference(best + end, 'all_speech' + end))} a GMM-UBM on "
+            f"all of the speech, at {results.eer('all_speech' + end).value:.1f}%."
         )
     order = results.difference("hmm", "gmm")
     effect = "helps" if order.value < 0 else "does harm"
@@ -64,14 +57,6 @@ def answer(results: Results, table: KeywordTable) -> list[str]:
     return lines
 
 
-def _mean_gap(first: FloatArray, second: FloatArray) -> Estimate:
-    """The mean of first less second, with the keywords resampled."""
-    gaps = (first - second)[np.isfinite(first - second)]
-    if len(gaps) < 2:
-        return estimate(float("nan"), gaps)
-    return estimate(gaps.mean(), seeded("gap").choice(gaps, (REPLICATES, len(gaps))).mean(axis=1))
-
-
 def _shown(value: Estimate, unit: str = "") -> str:
     return "too few keywords" if np.isnan(value.value) else f"{value:.2f}{unit}"
 
@@ -81,7 +66,7 @@ def _keyword_claims(table: KeywordTable, enrolment: Enrolment) -> list[Claim]:
     own, names = table.eers("hmm", enrolment), table.common(enrolment)
     for system in (name for name in _THESIS_CORRELATIONS if name in table.systems):
         other = table.eers(system, enrolment)
-        gap, r = _mean_gap(own, other), correlation(own, other)
+        gap, r = mean_interval(own - other), correlation(own, other)
         claims += [
             (
                 f"On single keywords, hmm beats {system}",
@@ -93,7 +78,7 @@ def _keyword_claims(table: KeywordTable, enrolment: Enrolment) -> list[Claim]:
                 f"A good keyword for hmm is good for {system}",
                 f"r = {_THESIS_CORRELATIONS[system]:.2f}",
                 _shown(r),
-                verdict(Estimate(-r.value, -r.high, -r.low)),
+                verdict(-r),
             ),
         ]
     r = correlation(np.log(table.column("instances", names)[: len(names)]), own)
@@ -154,7 +139,7 @@ def add_time_order(page: Page, results: Results, table: KeywordTable) -> None:
         for title, kind in (("Combined", ""), ("Small set", SMALL), ("Plain", PLAIN)):
             end = kind + enrolment.ending
             row[title] = results.difference("hmm" + end, "gmm" + end)
-        gap = _mean_gap(table.eers("hmm", enrolment), table.eers("gmm", enrolment))
+        gap = mean_interval(table.eers("hmm", enrolment) - table.eers("gmm", enrolment))
         rows.append(row | {"Mean of single keywords": gap})
     page.table(rows)
 
@@ -200,7 +185,4 @@ def add_keywords(
                 for row in (table.rows[number] for number in order)
             ]
             page.table(rows, f"Every keyword on {name}, {enrolment.title}", folded=True)
-    if skipped:
-        page.bullets(
-            [f"{name} was too rare to train: it has {why}." for name, why in skipped.items()]
-        )
+    page.skipped(skipped)

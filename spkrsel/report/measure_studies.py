@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from spkrsel.evaluation.intervals import Estimate, correlation
+from spkrsel.formats.tsv import Rows
 from spkrsel.report import plots
 from spkrsel.report.page import Page
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Rows = list[dict[str, Any]]
 REDUNDANCIES = {
     "pearson": "Pearson's correlation of C1 and C2",
     "mi": "mutual information of C1 and C2",
@@ -131,7 +131,7 @@ def add_selections(page: Page, rows: Rows) -> None:
             {
                 "Measure": row["measure"],
                 "Dev EER %": row["dev_eer"],
-                "Eval EER %": Estimate(row["eer"], row["eer_low"], row["eer_high"]),
+                "Eval EER %": Estimate.of_columns(row, "eer"),
                 "Less eer_only": less_eer_only(row),
                 "Speech": f"{row['speech_share']:.0%}",
                 "Alpha": f"{row['alpha']:g}",

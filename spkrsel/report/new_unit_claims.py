@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from spkrsel.evaluation.intervals import Estimate, estimate
-from spkrsel.report.new_unit_tables import LONG, PHONE, SHORT, Findings, median, ranks
-from spkrsel.report.page import verdict
+from spkrsel.evaluation.intervals import Estimate, estimate, ranks
+from spkrsel.report.new_unit_tables import LONG, PHONE, SHORT, Findings, median
 from spkrsel.report.results import Results
+from spkrsel.report.verdicts import UNTESTED, Claim, compared, held, verdict
 from spkrsel.units.phones import phone_class
 
-Claim = tuple[str, str, str, str]
-_UNTESTED = ("no figure", "could not be tested")
+_NO_FIGURE = "no figure"
 
 
 def selection_sizes(results: Results) -> list[int]:
@@ -57,13 +56,11 @@ def answer(found: Findings, results: Results) -> list[str]:
     top = f"top{selection_sizes(results)[0]}"
     difference = results.difference(f"{top}_new", top)
     old, mixed = results.row(top), results.row(f"{top}_new")
-    outcome = "These trials cannot tell the two apart."
-    if difference.excludes_zero:
-        outcome = f"That is {'better' if difference.value < 0 else 'worse'}."
     lines.append(
         f"Fusing {top.removeprefix('top')} phones chosen on dev gives {old['eer']:.1f}% from "
         f"{old['speech_share']:.0%} of the speech. With the new units to choose from too, it is "
-        f"{mixed['eer']:.1f}% from {mixed['speech_share']:.0%}. {outcome}"
+        f"{mixed['eer']:.1f}% from {mixed['speech_share']:.0%}, which is "
+        f"{compared(difference)} the phones alone."
     )
     forecasts = {
         (row["kind"], row["measure"]): row["correlation"].value
@@ -84,22 +81,18 @@ def answer(found: Findings, results: Results) -> list[str]:
     return lines
 
 
-def _held(condition: bool) -> str:
-    return "held" if condition else "did not hold"
-
-
 def _rank_claim(found: Findings, kind: str, claim: str, paper: str) -> Claim:
     """As in the thesis, a kind of unit is ranked among the phones, without the other kind."""
     rows = found.ranked(PHONE, kind)
     places = ranks(np.array([row["eer"] for row in rows]))
     own = median(places[np.array([row["kind"] == kind for row in rows], bool)])
     if np.isnan(own):
-        return claim, paper, *_UNTESTED
+        return claim, paper, _NO_FIGURE, UNTESTED
     here = (
         f"median rank {own:g} of {len(rows)}, with the phones; "
         f"{median_rank(found, kind):g} of all {len(found.ranked())} units"
     )
-    return claim, paper, here, _held(own < (len(rows) + 1) / 2)
+    return claim, paper, here, held(own < (len(rows) + 1) / 2)
 
 
 def _recogniser_claim(found: Findings) -> Claim:
@@ -115,8 +108,8 @@ def _recogniser_claim(found: Findings) -> Claim:
     claim = "GMM-UBM beats GMM-SVM on single units", "by about 4 points"
     gaps = (svm - ubm)[np.isfinite(svm - ubm)]
     if not len(gaps):
-        return *claim, *_UNTESTED
-    return *claim, f"SVM less UBM: {gaps.mean():.1f} points", _held(gaps.mean() > 0)
+        return *claim, _NO_FIGURE, UNTESTED
+    return *claim, f"SVM less UBM: {gaps.mean():.1f} points", held(gaps.mean() > 0)
 
 
 def claims(found: Findings, results: Results) -> list[Claim]:
@@ -126,8 +119,7 @@ def claims(found: Findings, results: Results) -> list[Claim]:
         median([window[f"{name}_background"] for window in long])
         for name in ("precision", "recall")
     )
-    gain, change = _judged(found, "combined")["gain"], _mean_change(results, "_mi")
-    excess = Estimate(-gain.value, -gain.high, -gain.low)
+    excess, change = -_judged(found, "combined")["gain"], _mean_change(results, "_mi")
     kinds = Counter(window["pair_kind"] for window in long)
     mixed = kinds["consonant-vowel"] + kinds["vowel-consonant"]
     nasal = sum("nasal" in map(phone_class, window["main_pair"]) for window in long)
@@ -143,15 +135,15 @@ def claims(found: Findings, results: Results) -> list[Claim]:
             "MI and kurtosis pick better windows than chance",
             "not checked",
             f"their EER less the mean window's: {excess:.2f}"
-            if np.isfinite(gain.value)
-            else _UNTESTED[0],
+            if np.isfinite(excess.value)
+            else _NO_FIGURE,
             verdict(excess),
         ),
         (
             "The spotter's recall is far above its precision",
             "medians of 45% and 8%",
             f"medians of {recall:.0%} and {precision:.0%}",
-            _held(recall > 2 * precision),
+            held(recall > 2 * precision, recall, precision),
         ),
         _recogniser_claim(found),
         (
@@ -164,6 +156,6 @@ def claims(found: Findings, results: Results) -> list[Claim]:
             "Most new units join a vowel and a consonant",
             "20 of 27; 7 have a nasal",
             f"{mixed} of {len(long)}; {nasal} have a nasal",
-            _held(2 * mixed > len(long)) if kinds[""] < len(long) else _UNTESTED[1],
+            held(2 * mixed > len(long)) if kinds[""] < len(long) else UNTESTED,
         ),
     ]

@@ -14,8 +14,9 @@ from spkrsel.discovery.inputs import DISCOVERY_SETS
 from spkrsel.discovery.instances import UnitSet
 from spkrsel.discovery.ngram_choice import THESIS_ORDER, order_of
 from spkrsel.discovery.ranking import JUDGEMENTS, SIGNS, column, judge, with_combined
+from spkrsel.evaluation.intervals import ranks
 from spkrsel.formats.text import read_json
-from spkrsel.formats.tsv import write_tsv
+from spkrsel.formats.tsv import Rows, write_tsv
 from spkrsel.report.unit_table import UnitTable, write_unit_tables
 from spkrsel.store.candidates import CANDIDATE_COLUMNS, Candidates
 from spkrsel.store.measures import Measures
@@ -27,18 +28,9 @@ from spkrsel.units.phones import phone_class
 PHONE, LONG, SHORT = "phone", "new", "new_short"
 RECOGNISERS = ("gmm_ubm", "gmm_svm")
 
-Rows = list[dict[str, Any]]
-
 
 def kind_of(ngram: str) -> str:
     return LONG if order_of(ngram) >= THESIS_ORDER else SHORT
-
-
-def ranks(rates: FloatArray) -> FloatArray:
-    """From 1 for the lowest EER. Ties share their mean rank, and NaN has none."""
-    from scipy.stats import rankdata
-
-    return rankdata(rates, nan_policy="omit")
 
 
 def median(values: list[float] | FloatArray) -> float:
@@ -161,7 +153,7 @@ class Findings:
 def _with_intervals(row: dict[str, Any]) -> dict[str, Any]:
     flat = {key: row[key] for key in ("set", "kind", "measure")}
     for key in JUDGEMENTS:
-        flat |= dict(zip((key, f"{key}_low", f"{key}_high"), row[key], strict=True))
+        flat |= row[key].columns(key)
     return flat
 
 

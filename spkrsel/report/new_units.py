@@ -9,6 +9,7 @@ import numpy as np
 
 from spkrsel.errors import some
 from spkrsel.evaluation.intervals import correlation
+from spkrsel.formats.tsv import Rows
 from spkrsel.report import plots
 from spkrsel.report.new_unit_claims import in_better_half, selection_sizes
 from spkrsel.report.new_unit_plots import measure_along_ngrams
@@ -30,7 +31,7 @@ def _percent(share: float) -> str:
     return f"{share:.1%}" if np.isfinite(share) else ""
 
 
-def _by_recogniser(found: Findings) -> list[dict[str, Any]]:
+def _by_recogniser(found: Findings) -> Rows:
     rows = []
     system = itemgetter("set", "recogniser", "mixtures", "gender")
     for (name, recogniser, size, gender), group in groupby(found.rankings, system):
@@ -51,7 +52,7 @@ def _by_recogniser(found: Findings) -> list[dict[str, Any]]:
     return rows
 
 
-def _by_kind(found: Findings) -> list[dict[str, Any]]:
+def _by_kind(found: Findings) -> Rows:
     return [
         {
             "Kind": label,

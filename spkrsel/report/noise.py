@@ -1,20 +1,19 @@
 """The sections of the noise recipe's report."""
 
-from typing import Any
-
 import numpy as np
 
 from spkrsel.data.clips import clip_of, read_clips, side_utterances
 from spkrsel.data.datadir import DataDir
-from spkrsel.evaluation.intervals import Estimate
 from spkrsel.features.kurtosis import kurtosis_track
 from spkrsel.features.mfcc import FRAMES_PER_SECOND, frame_view
+from spkrsel.formats.tsv import Rows
 from spkrsel.noise.conditions import side_settings
 from spkrsel.noise.selectors import KURTOSIS_SHIFT, KURTOSIS_WINDOW, Selector
 from spkrsel.noise.telephone import RATE
 from spkrsel.report import noise_plots
 from spkrsel.report.noise_table import NoiseTable
-from spkrsel.report.page import Page, verdict
+from spkrsel.report.page import Page
+from spkrsel.report.verdicts import Claim, compared, verdict
 from spkrsel.store.units import Units
 
 # Table 6.2: EERs without and with kurtosis.
@@ -35,12 +34,6 @@ _KEEPS = {
 _SHOWN_SECONDS = 8
 
 
-def _outcome(difference: Estimate, other: str) -> str:
-    if not difference.excludes_zero:
-        return f"these trials cannot tell that from {other}"
-    return f"that is {'better' if difference.value < 0 else 'worse'} than {other}"
-
-
 def answer(table: NoiseTable, best: Selector, is_simulated: bool) -> list[str]:
     none, kurtosis, random, own = (
         table.eer(name).value for name in ("none", "kurtosis", "random", "best")
@@ -49,18 +42,16 @@ def answer(table: NoiseTable, best: Selector, is_simulated: bool) -> list[str]:
         f"Averaged over {len(table.conditions)} {'simulated' if is_simulated else 'recorded'} "
         f"conditions, speech detection alone gives an equal error rate of {none:.1f}% on eval. "
         f"Dropping the quarter of highest kurtosis, as the thesis does, gives {kurtosis:.1f}%: "
-        f"{_outcome(table.difference('kurtosis'), 'no selection')}. Dropping as many frames at "
-        f"random gives {random:.1f}%.",
+        f"that is {compared(table.difference('kurtosis'))} no selection. Dropping as many frames "
+        f"at random gives {random:.1f}%.",
         f"The best selector on dev keeps {_KEEPS[best.method]}, {table.share('best'):.0%} of the "
-        f"speech. It gives {own:.1f}%: {_outcome(table.difference('best'), 'no selection')}. "
+        f"speech. It gives {own:.1f}%: that is {compared(table.difference('best'))} no selection. "
         f"Less the random selection's EER, that is {table.difference('best', 'random'):+.1f}.",
     ]
 
 
 def add_claims(page: Page, table: NoiseTable) -> None:
-    def claim(
-        text: str, paper: str, first: str, second: str, *condition: str
-    ) -> tuple[str, str, str, str]:
+    def claim(text: str, paper: str, first: str, second: str, *condition: str) -> Claim:
         difference = table.difference(first, second, *condition)
         before, after = (table.eer(name, *condition).value for name in (second, first))
         return (
@@ -123,7 +114,7 @@ def add_recording(page: Page, data: DataDir, units: Units) -> None:
     )
 
 
-def add_sweep(page: Page, rows: list[dict[str, Any]]) -> None:
+def add_sweep(page: Page, rows: Rows) -> None:
     page.section(
         "The share dropped and the window, on dev",
         "The sweep scores by the cosine between GMM supervectors, on every second frame and with "
@@ -134,7 +125,7 @@ def add_sweep(page: Page, rows: list[dict[str, Any]]) -> None:
     page.table(rows, "Every selector tried", folded=True)
 
 
-def add_detector(page: Page, rows: list[dict[str, Any]]) -> None:
+def add_detector(page: Page, rows: Rows) -> None:
     page.section(
         "The speech detector",
         "Every selection starts from the same detector. It tests each mel band against the "

@@ -1,15 +1,16 @@
 """The plots of the noise recipe's report."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spkrsel.arrays import BoolArray, FloatArray, runs
 from spkrsel.features.mfcc import FRAMES_PER_SECOND
+from spkrsel.formats.tsv import Rows
 from spkrsel.noise.selectors import METHODS
 from spkrsel.noise.telephone import RATE
 from spkrsel.report.noise_table import MEAN, NoiseTable
-from spkrsel.report.plots import COLOURS, new_figure
+from spkrsel.report.plots import COLOURS, draw_intervals, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,11 +47,9 @@ def differences(table: NoiseTable) -> "Figure":
     figure, (axes,) = new_figure(height=3.8)
     conditions, selections = [*table.conditions, MEAN], table.selections[1:]
     for number, name in enumerate(selections):
-        value, low, high = np.array([table.difference(name, "none", c) for c in conditions]).T
+        own = [table.difference(name, "none", condition) for condition in conditions]
         places = np.arange(len(conditions)) + 0.13 * (number - (len(selections) - 1) / 2)
-        axes.errorbar(
-            places, value, [value - low, high - value], fmt="o", color=_COLOUR[name], label=name
-        )
+        draw_intervals(axes, places, own, color=_COLOUR[name], label=name)
     axes.axhline(0, color="black", linewidth=0.8)
     axes.set_xticks(range(len(conditions)), conditions)
     axes.set(ylabel="EER less that of none (points)")
@@ -58,7 +57,7 @@ def differences(table: NoiseTable) -> "Figure":
     return figure
 
 
-def sweep(rows: list[dict[str, Any]]) -> "Figure":
+def sweep(rows: Rows) -> "Figure":
     """Dev's EER against the share dropped, and against the window at each method's best share."""
     figure, (by_share, by_window) = new_figure(9, 3.6, 1, 2, sharey=True)
     for method in METHODS[1:]:

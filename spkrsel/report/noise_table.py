@@ -8,6 +8,7 @@ import numpy as np
 from spkrsel.arrays import FloatArray
 from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.evaluation.intervals import Estimate, estimate
+from spkrsel.formats.tsv import Rows
 from spkrsel.noise.conditions import CONDITIONS
 from spkrsel.report.results import Results
 
@@ -55,13 +56,13 @@ class NoiseTable:
             for against in ("none", "random")
         }
         for column, figure in figures.items():
-            row |= dict(zip((column, f"{column}_low", f"{column}_high"), figure, strict=True))
+            row |= figure.columns(column)
         return row | {
             "gain": self.gain(selection, condition, name),
             "speech_share": self.share(selection, condition, name),
         }
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> Rows:
         """For selections.tsv."""
         return [
             self._row(name, condition, selection)
@@ -70,7 +71,7 @@ class NoiseTable:
             for selection in self.selections
         ]
 
-    def by_condition(self, name: str) -> list[dict[str, Any]]:
+    def by_condition(self, name: str) -> Rows:
         """For the page, laid out as in the thesis."""
         return [
             {
@@ -81,7 +82,7 @@ class NoiseTable:
             for condition in (*self.conditions, MEAN)
         ]
 
-    def summary(self, condition: str = MEAN) -> list[dict[str, Any]]:
+    def summary(self, condition: str = MEAN) -> Rows:
         return [
             {
                 "Selection": own,

@@ -3,7 +3,7 @@
 import base64
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,9 +13,12 @@ from spkrsel.data.corpus import CorpusInfo
 from spkrsel.evaluation.intervals import Estimate
 from spkrsel.evaluation.metrics import DCF_NOTE
 from spkrsel.formats.tsv import Row
+from spkrsel.report.verdicts import Claim
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from spkrsel.pipeline.run import Run
 
 SYNTHETIC_WARNING = (
     "This speech is synthetic. The figures show that the recipe runs, "
@@ -32,17 +35,6 @@ def _cell(value: object) -> tuple[str, bool]:
     if isinstance(value, Real):
         return ("" if math.isnan(value) else f"{float(value):.2f}"), True
     return ("" if value is None else str(value)), False
-
-
-def verdict(difference: Estimate) -> str:
-    """Whether a claim held, for a paired difference that the claim says is below zero."""
-    if math.isnan(difference.value):
-        return "could not be tested"
-    if difference.low == difference.high == 0:
-        return "made no difference"
-    if difference.excludes_zero:
-        return "held" if difference.value < 0 else "did not hold"
-    return "held, within noise" if difference.value < 0 else "did not hold, within noise"
 
 
 class Page:
@@ -83,14 +75,16 @@ class Page:
                 }
             )
 
-    def claims(self, claims: Sequence[tuple[str, str, str, str]]) -> None:
-        """Each is a claim, the paper's figure, this corpus's figure, and the verdict."""
-        self.table(
-            [
-                dict(zip(("Claim", "In the paper", "Here", "Verdict"), claim, strict=True))
-                for claim in claims
-            ]
-        )
+    def claims(self, claims: Iterable[Claim]) -> None:
+        headings = ("Claim", "In the paper", "Here", "Verdict")
+        self.table([dict(zip(headings, claim, strict=True)) for claim in claims])
+
+    def skipped(self, reasons: dict[str, str]) -> None:
+        """The units that have no model."""
+        if reasons:
+            self.bullets(
+                [f"{unit} was too rare to train: it has {why}." for unit, why in reasons.items()]
+            )
 
     def figure(self, figure: "Figure", caption: str) -> None:
         image = io.BytesIO()
@@ -110,7 +104,8 @@ class Page:
         audio = list(zip(names, (base64.b64encode(wav).decode() for wav in wavs), strict=True))
         self.blocks.append({"kind": "player", "audio": audio, "rows": rows, "total": total})
 
-    def data_section(self, corpus: CorpusInfo) -> None:
+    def publish(self, run: "Run", corpus: CorpusInfo) -> None:
+        """End a recipe's report: add the data and method, save it, and give its answer."""
         self.section("Data and method")
         self.bullets(
             [
@@ -121,6 +116,8 @@ class Page:
                 f"minDCF is normalised, with {DCF_NOTE}.",
             ]
         )
+        self.save(run.out / "report.html")
+        run.say("\n".join(filter(None, [self.warning, *self.answer])))
 
     def save(self, path: Path) -> None:
         from jinja2 import Environment, PackageLoader

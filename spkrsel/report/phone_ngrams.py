@@ -1,34 +1,34 @@
 """The phone N-gram recipe's report. The paper's figures are its EERs on SRE05."""
 
-from typing import Any
-
+from spkrsel.formats.tsv import Rows
 from spkrsel.report import plots
-from spkrsel.report.page import Page, verdict
+from spkrsel.report.page import Page
 from spkrsel.report.results import Results
 from spkrsel.report.unit_table import UnitTable
+from spkrsel.report.verdicts import UNTESTED, compared, verdict
 
-# Rows of a system, what it is, and the paper's EER.
-Rows = tuple[tuple[str, str, float | None], ...]
+# Each is a system, what it is, and the paper's EER.
+_Systems = tuple[tuple[str, str, float | None], ...]
 
-_TABLE_1: Rows = (
+_TABLE_1: _Systems = (
     ("bigrams_order1", "single phones", 15.8),
     ("bigrams", "phone 1- to 3-grams", 16.0),
     ("bigrams_filled", "missing bigrams filled", 15.3),
     ("bigrams_strict", "only the best bigrams", 25.4),
 )
-_TABLE_2: Rows = (
+_TABLE_2: _Systems = (
     ("wc_order1", "lattice, single phones", 6.5),
     ("wc", "lattice, 1- to 3-grams", 5.0),
     ("wc_1best", "1-best, 1- to 3-grams", 10.2),
     ("wc_score_level", "a system a word, then an MLP", 20.5),
 )
-_MISSING_DATA: Rows = (
+_MISSING_DATA: _Systems = (
     ("wc", "a missing word is zeros", 5.0),
     ("wc_filled", "it is the background's average", None),
     ("wc_shrunk", "rare words shrink to that average", None),
     ("wc_smoothed", "also limited, and pooled over words", None),
 )
-_TABLE_3: Rows = (
+_TABLE_3: _Systems = (
     ("wc", "word-conditioned", 4.7),
     ("plain", "no word conditioning", 5.7),
     ("gmm", "GMM-UBM", 5.1),
@@ -58,26 +58,22 @@ _CLAIMS = (
 _HABITS_SHOWN = 12
 
 
-def _compared(results: Results, first: str, second: str) -> str:
-    difference = results.difference(first, second)
-    if not difference.excludes_zero:
-        return "within noise of"
-    return "better than" if difference.value < 0 else "worse than"
-
-
 def answer(results: Results, targets: int) -> list[str]:
     def rate(system: str) -> str:
         return f"{results.eer(system).value:.1f}%"
+
+    def against(first: str, second: str) -> str:
+        return compared(results.difference(first, second))
 
     row = results.row("wc_smoothed")
     return [
         f"From the phones heard in {row['words']} words ({row['speech_share']:.0%} of the speech), "
         f"the equal error rate on eval is {rate('wc_smoothed')}. That is "
-        f"{_compared(results, 'wc_smoothed', 'wc')} the paper's form without smoothing "
-        f"({rate('wc')}), and {_compared(results, 'wc_smoothed', 'plain')} phone N-grams of all "
+        f"{against('wc_smoothed', 'wc')} the paper's form without smoothing "
+        f"({rate('wc')}), and {against('wc_smoothed', 'plain')} phone N-grams of all "
         f"speech ({rate('plain')}).",
         f"Both N-gram systems fused with a GMM give {rate('fused')}, which is "
-        f"{_compared(results, 'fused', 'gmm')} the GMM alone ({rate('gmm')}). "
+        f"{against('fused', 'gmm')} the GMM alone ({rate('gmm')}). "
         f"Eval has {targets:,} target trials.",
     ]
 
@@ -90,17 +86,17 @@ def add_claims(page: Page, results: Results) -> None:
     )
     claims = []
     for claim, first, second, theirs in _CLAIMS:
-        ours, outcome = "no bigram qualified", "could not be tested"
+        ours, outcome = "no bigram qualified", UNTESTED
         if first in results and second in results:
             difference = results.difference(first, second)
             ours = " against ".join(f"{results.eer(name).value:.1f}%" for name in (first, second))
-            outcome = verdict(difference) if difference.value else "no difference"
+            outcome = verdict(difference)
             ours += f"; difference {difference:.1f}"
         claims.append((claim, theirs, ours, outcome))
     page.claims(claims)
 
 
-def _table(page: Page, results: Results, rows: Rows, *facts: str) -> None:
+def _table(page: Page, results: Results, rows: _Systems, *facts: str) -> None:
     rows = tuple(row for row in rows if row[0] in results)
     summaries = results.summary([name for name, _, _ in rows], facts=facts)
     page.table(
@@ -149,7 +145,7 @@ def add_words(page: Page, tables: dict[str, UnitTable]) -> None:
         page.table(rows, f"Every word on {name}", folded=True)
 
 
-def add_habits(page: Page, habits: list[dict[str, Any]]) -> None:
+def add_habits(page: Page, habits: Rows) -> None:
     page.section("Pronunciations that set speakers apart")
     if not habits:
         page.text("Too few of dev's speakers say these words in several sessions to tell.")

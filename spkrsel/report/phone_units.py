@@ -1,27 +1,21 @@
 """The main sections of the phone-unit recipe's report."""
 
-from typing import Any
-
 import numpy as np
 
 from spkrsel.errors import some
 from spkrsel.evaluation.intervals import correlation
+from spkrsel.formats.tsv import Rows
 from spkrsel.report import plots
 from spkrsel.report.page import Page
 from spkrsel.report.results import Results
 from spkrsel.report.unit_table import UnitTable
+from spkrsel.report.verdicts import compared
 
 
-def answer(results: Results, units: UnitTable, draws: list[dict[str, Any]]) -> list[str]:
+def answer(results: Results, units: UnitTable, draws: Rows) -> list[str]:
     size = draws[0]["size"]
     top, row = f"top{size}", results.row(f"top{size}")
     difference = results.difference(top, "all_speech")
-    outcome = "better" if difference.value < 0 else "worse"
-    comparison = (
-        f"That is {outcome} than"
-        if difference.excludes_zero
-        else "These trials cannot tell that from"
-    )
     random = np.mean([draw["eval_eer"] for draw in draws if draw["size"] == size])
     ranked = [name for name, rate in units.rates().items() if np.isfinite(rate.value)]
     return [
@@ -29,7 +23,8 @@ def answer(results: Results, units: UnitTable, draws: list[dict[str, Any]]) -> l
         f"{', '.join(ranked[:5])}. The weakest are {', '.join(ranked[-3:])}.",
         f"The units chosen on dev ({row['units']}) give an equal error rate of "
         f"{row['eer']:.1f}% on eval from {row['speech_share']:.0%} of the speech. "
-        f"{comparison} all of the speech, at {results.eer('all_speech').value:.1f}%. "
+        f"That is {compared(difference)} all of the speech, at "
+        f"{results.eer('all_speech').value:.1f}%. "
         f"As many random units give {random:.1f}% on average.",
     ]
 
@@ -51,10 +46,7 @@ def add_ranking(page: Page, tables: dict[str, UnitTable], skipped: dict[str, str
             f"Most sides have too little of {some(short, 10)} to fill the budget (* in the "
             "tables). Beside each stands the EER of common units on the same frames and trials."
         )
-    if skipped:
-        page.bullets(
-            [f"{unit} was too rare to train: it has {reason}." for unit, reason in skipped.items()]
-        )
+    page.skipped(skipped)
 
 
 def add_measures(page: Page, tables: dict[str, UnitTable]) -> None:
@@ -73,7 +65,7 @@ def add_measures(page: Page, tables: dict[str, UnitTable]) -> None:
     )
 
 
-def add_systems(page: Page, results: Results, draws: list[dict[str, Any]]) -> None:
+def add_systems(page: Page, results: Results, draws: Rows) -> None:
     sizes = list(dict.fromkeys(draw["size"] for draw in draws))
     page.section(
         "Recognising speakers from selected units",

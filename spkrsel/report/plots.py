@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from spkrsel.arrays import FloatArray
 from spkrsel.evaluation.intervals import Estimate, correlation
@@ -38,6 +39,13 @@ def new_figure(
     return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
 
 
+def draw_intervals(
+    axes: Any, places: ArrayLike, estimates: Sequence[Estimate], **style: Any
+) -> None:
+    value, low, high = np.array(estimates).T
+    axes.errorbar(places, value, [value - low, high - value], fmt="o", **style)
+
+
 def ranked_units(
     rates: Mapping[str, Estimate], label: str, group_of: Callable[[str], str] = phone_class
 ) -> "Figure":
@@ -53,10 +61,8 @@ def ranked_units(
     )
     for group in groups:
         places = [place for place, name in enumerate(names) if group_of(name) == group]
-        value, low, high = np.array([rates[names[place]] for place in places]).T
-        axes.errorbar(
-            places, value, [value - low, high - value], fmt="o", color=colours[group], label=group
-        )
+        own = [rates[names[place]] for place in places]
+        draw_intervals(axes, places, own, color=colours[group], label=group)
     axes.set_xticks(
         range(len(names)), names, rotation=90 if max(map(len, names), default=0) > 3 else 0
     )
@@ -127,8 +133,8 @@ def eer_against_share(
     if random:
         shares, rates = np.array(random).T
         axes.scatter(100 * shares, rates, s=10, color="#bbbbbb", label="random units")
-    for name, (share, (value, low, high)) in systems.items():
-        axes.errorbar(100 * share, value, [[value - low], [high - value]], fmt="o", label=name)
+    for name, (share, rate) in systems.items():
+        draw_intervals(axes, [100 * share], [rate], label=name)
     axes.set(
         xlabel="Share of the speech used (%)",
         ylabel="EER on eval (%)",

@@ -1,16 +1,21 @@
 """systems.tsv, with the Kaldi-format scores and trials from which anyone can recompute it."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spkrsel.arrays import FloatArray
+from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.evaluation.intervals import Estimate, eer_replicates, estimate
 from spkrsel.evaluation.metrics import cllr, eer, error_rates, min_cllr, min_dcf
 from spkrsel.formats.trials import write_scores, write_trials
-from spkrsel.formats.tsv import write_tsv
+from spkrsel.formats.tsv import Rows, write_tsv
+from spkrsel.pipeline.run import Run
 from spkrsel.recognisers.unit_errors import eer_by_gender
-from spkrsel.store.systems import System
+from spkrsel.store.systems import read_system
 
 SYSTEM_COLUMNS = (
     *("set", "system", "eer", "eer_low", "eer_high", "min_dcf", "cllr"),
@@ -18,39 +23,61 @@ SYSTEM_COLUMNS = (
 )
 
 
+@dataclass(frozen=True)
+class TrialList:
+    """Each set's trials, the `name` of their file, and the files of the systems judged on them."""
+
+    protocols: dict[str, Protocol]
+    systems: dict[str, Path]
+    name: str = "trials"
+
+
+class _Judged(NamedTuple):
+    row: dict[str, Any]
+    replicates: FloatArray
+    curve: tuple[FloatArray, FloatArray]
+
+
+def _judge(lists: Sequence[TrialList], home: str, out: Path, task: tuple[int, str, str]) -> _Judged:
+    """One system on one set. Its scores go into `out`, which the work dir will know as `home`."""
+    number, name, title = task
+    own, folder = lists[number], Path("scores", name)
+    system, protocol = read_system(own.systems[title]), own.protocols[name]
+    scores, is_target = system.scores[name], protocol.key.is_target
+    (out / folder).mkdir(parents=True)
+    write_scores(out / folder / f"{title}.scores", protocol.trials, scores)
+    if title == next(iter(own.systems)):
+        write_trials(out / folder / own.name, protocol.trials)
+    replicates, curve = eer_replicates(scores, protocol.key), error_rates(scores, is_target)
+    row = {
+        "set": name,
+        "system": title,
+        **estimate(eer(scores, is_target), replicates).columns("eer"),
+        "min_dcf": min_dcf(scores, is_target),
+        "cllr": cllr(scores, is_target),
+        "speech_share": system.speech_share[name],
+        "coverage": system.coverage[name],
+        "scores": f"{home}/{folder}/{title}.scores",
+        "trials": f"{home}/{folder}/{own.name}",
+        "min_cllr": min_cllr(scores, is_target),
+    }
+    return _Judged(row | eer_by_gender(scores, protocol) | system.facts, replicates, curve)
+
+
 class Results:
-    """Collects systems. `out` is where files go, and `name` is that folder's in the work dir."""
+    """Judges systems over parallel jobs, and writes their files into the step's output."""
 
-    def __init__(self, out: Path, name: str = "results") -> None:
-        self.out, self.name = out, name
-        self.rows: dict[tuple[str, str], dict[str, Any]] = {}
-        self._replicates: dict[tuple[str, str], FloatArray] = {}
-        self._curves: dict[tuple[str, str], tuple[FloatArray, FloatArray]] = {}
-
-    def add(self, system: System, protocols: dict[str, Protocol], trials: str = "trials") -> None:
-        """Systems that are judged on another trial list give it another name in `trials`."""
-        for name, scores in system.scores.items():
-            protocol, folder = protocols[name], self.out / "scores" / name
-            folder.mkdir(parents=True, exist_ok=True)
-            if not (folder / trials).exists():
-                write_trials(folder / trials, protocol.trials)
-            write_scores(folder / f"{system.name}.scores", protocol.trials, scores)
-            is_target, row = protocol.key.is_target, (name, system.name)
-            self._replicates[row] = eer_replicates(scores, protocol.key)
-            self._curves[row] = error_rates(scores, is_target)
-            values = (
-                *row,
-                *estimate(eer(scores, is_target), self._replicates[row]),
-                min_dcf(scores, is_target),
-                cllr(scores, is_target),
-                system.speech_share[name],
-                system.coverage[name],
-                f"{self.name}/scores/{name}/{system.name}.scores",
-                f"{self.name}/scores/{name}/{trials}",
-            )
-            self.rows[row] = dict(zip(SYSTEM_COLUMNS, values, strict=True))
-            self.rows[row] |= {"min_cllr": min_cllr(scores, is_target)}
-            self.rows[row] |= eer_by_gender(scores, protocol) | system.facts
+    def __init__(self, run: Run, lists: Sequence[TrialList]) -> None:
+        tasks = [
+            (number, name, system)
+            for name in SCORED_SETS
+            for number, own in enumerate(lists)
+            for system in own.systems
+        ]
+        judged = run.build("Judging", partial(_judge, lists, run.final.name), tasks)
+        self._judged = {task[1:]: own for task, own in zip(tasks, judged, strict=True)}
+        self.rows = {key: own.row for key, own in self._judged.items()}
+        write_tsv(run.out / "systems.tsv", list(self.rows.values()), SYSTEM_COLUMNS)
 
     def __contains__(self, system: str) -> bool:
         return ("eval", system) in self.rows
@@ -59,12 +86,10 @@ class Results:
         return self.rows[name, system]
 
     def eer(self, system: str, name: str = "eval") -> Estimate:
-        return Estimate(
-            *(self.row(system, name)[column] for column in ("eer", "eer_low", "eer_high"))
-        )
+        return Estimate.of_columns(self.row(system, name), "eer")
 
     def replicates(self, system: str, name: str = "eval") -> FloatArray:
-        return self._replicates[name, system]
+        return self._judged[name, system].replicates
 
     def difference(self, first: str, second: str, name: str = "eval") -> Estimate:
         """The first system's EER less the second's, with a paired interval."""
@@ -74,11 +99,9 @@ class Results:
     def curves(
         self, systems: list[str], name: str = "eval"
     ) -> dict[str, tuple[FloatArray, FloatArray]]:
-        return {system: self._curves[name, system] for system in systems}
+        return {system: self._judged[name, system].curve for system in systems}
 
-    def summary(
-        self, systems: list[str], against: str = "", facts: tuple[str, ...] = ()
-    ) -> list[dict[str, Any]]:
+    def summary(self, systems: list[str], against: str = "", facts: tuple[str, ...] = ()) -> Rows:
         """Rows for a table on the page, with each system's difference from `against`."""
         rows = []
         for system in systems:
@@ -99,10 +122,3 @@ class Results:
             }
             rows.append(row | {fact.capitalize(): own.get(fact, "") for fact in facts})
         return rows
-
-    def save(self) -> None:
-        write_tsv(
-            self.out / "systems.tsv",
-            sorted(self.rows.values(), key=lambda row: row["set"]),
-            SYSTEM_COLUMNS,
-        )

@@ -8,7 +8,7 @@ import numpy as np
 
 from spkrsel.arrays import FloatArray
 from spkrsel.evaluation.intervals import Estimate
-from spkrsel.formats.tsv import write_tsv
+from spkrsel.formats.tsv import Rows, write_tsv
 from spkrsel.store.arrays import Arrays
 from spkrsel.store.measures import Measures
 from spkrsel.store.scores import UnitScores
@@ -55,10 +55,10 @@ class UnitTable:
         return np.array([values[name] for name in names or self.names], float)
 
     def rates(self) -> dict[str, Estimate]:
-        columns = (self.column(column) for column in ("eer", "eer_low", "eer_high"))
-        return {name: Estimate(*values) for name, *values in zip(self.names, *columns, strict=True)}
+        ends = np.column_stack([self.column(column) for column in ("eer", "eer_low", "eer_high")])
+        return {name: Estimate(*own) for name, own in zip(self.names, ends, strict=True)}
 
-    def summary(self) -> list[dict[str, Any]]:
+    def summary(self) -> Rows:
         """Rows for a table on the page."""
         rates = self.rates()
         return [

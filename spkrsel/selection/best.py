@@ -14,14 +14,11 @@ from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.evaluation.key import speaker_folds
 from spkrsel.evaluation.metrics import eer
-from spkrsel.models.gmm import Gmm, supervectors
 from spkrsel.options import option
 from spkrsel.pipeline.jobs import Jobs
 from spkrsel.recognisers.cosine import cosine_scores
-from spkrsel.recognisers.gmm_svm import GmmSvmOptions, nap_svm_scores
-from spkrsel.recognisers.gmm_ubm import SavedStats, gather_stats
+from spkrsel.recognisers.gmm_svm import GmmSvmOptions, Supervectors, nap_svm_scores
 from spkrsel.recognisers.scored_set import ScoredSet
-from spkrsel.recognisers.vectors import Sides
 from spkrsel.selection import budget
 from spkrsel.selection.systems import fused_system
 from spkrsel.store.systems import System
@@ -37,36 +34,6 @@ class BestOptions(GmmSvmOptions):
 
 
 @dataclass(frozen=True)
-class _Supervectors:
-    """Every set's statistics for every unit, joined on demand."""
-
-    ubms: dict[str, Gmm]
-    stats: dict[str, dict[str, SavedStats]]
-    protocols: dict[str, Protocol]
-    options: BestOptions
-
-    @classmethod
-    def gather(
-        cls, jobs: Jobs, sets: dict[str, ScoredSet], options: BestOptions
-    ) -> "_Supervectors":
-        stats = {
-            name: gather_stats(jobs, own.units, own.ubms, options.budget)
-            for name, own in sets.items()
-        }
-        return cls(
-            sets["dev"].ubms, stats, {name: own.protocol for name, own in sets.items()}, options
-        )
-
-    def of(self, name: str, units: Sequence[str]) -> Sides:
-        ends = np.cumsum([self.ubms[unit].means.size for unit in units])
-        vectors = np.empty((len(self.protocols[name].sides), ends[-1]), np.float32)
-        for unit, columns in zip(units, np.split(vectors, ends[:-1], axis=1), strict=True):
-            for sides, stats in self.stats[name][unit]:
-                columns[sides] = supervectors(self.ubms[unit], stats, self.options.relevance_factor)
-        return Sides.of(vectors, self.protocols[name])
-
-
-@dataclass(frozen=True)
 class _Round:
     """Some trials of a set, to score with these units after training on these dev speakers."""
 
@@ -76,7 +43,7 @@ class _Round:
     rows: np.ndarray
 
 
-def _score(vectors: _Supervectors, task: _Round) -> FloatArray:
+def _score(vectors: Supervectors, task: _Round) -> FloatArray:
     half = vectors.options.max_negatives // 2
     tested = vectors.of("dev", task.units)
     training = tested.select(np.flatnonzero(task.speakers[tested.speaker])).capped(half)
@@ -88,7 +55,7 @@ def _score(vectors: _Supervectors, task: _Round) -> FloatArray:
     return np.where(protocol.covered(np.count_nonzero(tested.vectors, axis=1) > 0), scores, np.nan)
 
 
-def _alone(vectors: _Supervectors, protocol: Protocol, unit: str) -> FloatArray:
+def _alone(vectors: Supervectors, protocol: Protocol, unit: str) -> FloatArray:
     cohort = vectors.of("background", [unit]).capped(_COHORT_SIDES).vectors
     return np.nan_to_num(cosine_scores(vectors.of("dev", [unit]).vectors, protocol, cohort))
 
@@ -96,7 +63,7 @@ def _alone(vectors: _Supervectors, protocol: Protocol, unit: str) -> FloatArray:
 class _Builder:
     def __init__(self, jobs: Jobs, sets: dict[str, ScoredSet], options: BestOptions) -> None:
         self.jobs, self.sets = jobs, sets
-        self.vectors = _Supervectors.gather(jobs, sets, options)
+        self.vectors = Supervectors.gather(jobs, sets, options)
         dev = sets["dev"].protocol
         everyone = np.ones(dev.speaker.max() + 1, bool)
         self.rounds = [

@@ -3,7 +3,6 @@
 Scores are (inputs, trials), with NaN where an input has none.
 """
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +12,7 @@ from spkrsel.arrays import BoolArray, FloatArray
 from spkrsel.evaluation.key import Key, speaker_folds
 from spkrsel.evaluation.metrics import eer
 from spkrsel.evaluation.sampling import sample_trials
+from spkrsel.models.logistic import logistic, mlp
 
 METHODS = ("mean", "logistic", "mlp")
 _TRAINING_TRIALS = 5000
@@ -20,7 +20,7 @@ _MLP_TRIALS = 1000
 _HIDDEN_NODES = 2
 _BLOCK_TRIALS = 1 << 18
 # Trials share speakers, so they weigh far less against the L2 penalty than their number.
-_LOGISTIC_WEIGHT, _CALIBRATION_WEIGHT = 100, 2000
+_LOGISTIC_WEIGHT, _MLP_WEIGHT, _CALIBRATION_WEIGHT = 100, 200, 2000
 # With few speakers a smaller gain is noise, and the simpler method is the safer bet.
 _WORTHWHILE_RATIO = 0.95
 
@@ -56,43 +56,6 @@ def average(scores: FloatArray) -> FloatArray:
     return np.asarray(np.nan_to_num(scores).mean(axis=0))
 
 
-def logistic(inputs: FloatArray, is_target: BoolArray, weight: float) -> tuple[FloatArray, float]:
-    """Weights and bias of an L2 logistic regression at even prior odds, so that it gives an LLR.
-
-    By Newton's method: folds need thousands of tiny fits, and scikit-learn takes a second to load.
-    """
-    balance = weight / 2 / np.where(is_target, is_target.sum(), (~is_target).sum())
-    terms = np.vstack([inputs, np.ones(len(is_target))])
-    penalty = np.append(np.ones(len(inputs)), 1e-9)
-    weights = np.zeros(len(terms))
-    for _ in range(100):
-        chance = 0.5 + 0.5 * np.tanh(weights @ terms / 2)
-        gradient = terms @ (balance * (chance - is_target)) + penalty * weights
-        step = np.linalg.solve(
-            terms * (balance * chance * (1 - chance)) @ terms.T + np.diag(penalty), gradient
-        )
-        weights -= step / max(1, np.abs(step @ terms).mean() / 4)  # a long step can overshoot
-        if np.abs(step).max() < 1e-6:
-            break
-    return weights[:-1], float(weights[-1])
-
-
-def _mlp(inputs: FloatArray, is_target: BoolArray) -> tuple[FloatArray, FloatArray]:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.neural_network import MLPClassifier
-
-    rows = np.concatenate(
-        [np.resize(kind, _MLP_TRIALS) for kind in sample_trials(is_target, _MLP_TRIALS)]
-    )
-    model = MLPClassifier(
-        (_HIDDEN_NODES,), "tanh", solver="lbfgs", alpha=10, max_iter=60, random_state=0
-    )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        model.fit(inputs[:, rows].T, is_target[rows])
-    return np.column_stack([model.coefs_[0].T, model.intercepts_[0]]), model.coefs_[1][:, 0]
-
-
 def _means(scores: FloatArray) -> FloatArray:
     return np.asarray(np.nansum(scores, axis=1) / np.maximum((~np.isnan(scores)).sum(axis=1), 1))
 
@@ -115,7 +78,9 @@ def train_fuser(scores: FloatArray, is_target: BoolArray, method: str = "mean") 
             fuser, weights=logistic(fuser.scaled(scores), is_target, _LOGISTIC_WEIGHT)[0]
         )
     elif method == "mlp":
-        hidden, weights = _mlp(fuser.scaled(scores), is_target)
+        rows = np.concatenate(sample_trials(is_target, _MLP_TRIALS))
+        inputs = fuser.scaled(scores[:, rows])
+        hidden, weights, _ = mlp(inputs, is_target[rows], _MLP_WEIGHT, _HIDDEN_NODES)
         fuser = replace(fuser, hidden=hidden, weights=weights)
     fused = fuser(scores)
     spread = float(fused.std()) + 1e-9

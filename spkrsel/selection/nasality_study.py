@@ -7,6 +7,7 @@ import numpy as np
 from spkrsel.arrays import FloatArray, spread
 from spkrsel.evaluation.intervals import correlation
 from spkrsel.features.nasality import NAMES
+from spkrsel.formats.tsv import Rows
 from spkrsel.measures.regression import Regression, eliminate, fit, smallest_adequate
 from spkrsel.store.units import Units
 from spkrsel.units.phones import phone_class
@@ -58,7 +59,7 @@ def histograms(units: Units, names: list[str]) -> dict[str, dict[str, Any]]:
 
 def combine(
     columns: dict[str, dict[str, FloatArray]], rates: dict[str, FloatArray]
-) -> tuple[dict[str, Regression], list[dict[str, Any]]]:
+) -> tuple[dict[str, Regression], Rows]:
     """The regressions `nasality` and `nasality_mi`, and the rows of tables 3.5 and 3.6.
 
     Both arguments are by set. Weights and order come from dev; eval only gives a correlation.

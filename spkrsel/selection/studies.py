@@ -10,6 +10,7 @@ from spkrsel.evaluation.intervals import correlation, eer_replicates, estimate
 from spkrsel.evaluation.key import Key
 from spkrsel.evaluation.metrics import eer
 from spkrsel.evaluation.sampling import sample_trials
+from spkrsel.formats.tsv import Rows
 from spkrsel.measures.catalogue import MEASURES
 from spkrsel.selection.systems import ScoredUnits, SelectionOptions
 from spkrsel.store.measures import Measures
@@ -25,7 +26,7 @@ def unit_rates(scores: UnitScores, units: list[str], column: str = "eer") -> Flo
 
 def correlations(
     measures: dict[str, Measures], equal: dict[str, UnitScores], everything: dict[str, UnitScores]
-) -> list[dict[str, Any]]:
+) -> Rows:
     """Tables 3.3 and 3.4: each measure against the units' EERs. The arguments are by set."""
     rows = []
     for name, own in measures.items():
@@ -41,7 +42,7 @@ def correlations(
     return rows
 
 
-def pair_gains(name: str, scores: UnitScores, key: Key, measures: Measures) -> list[dict[str, Any]]:
+def pair_gains(name: str, scores: UnitScores, key: Key, measures: Measures) -> Rows:
     """Table 3.7: how far averaging two units' scores lowers the mean of their EERs."""
     rows = np.concatenate(sample_trials(key.is_target, _PAIR_TRIALS))
     is_target = key.is_target[rows]
@@ -89,13 +90,7 @@ def selection_row(
     )
     scores, key = system.scores["eval"], scored.keys["eval"]
     replicates = eer_replicates(scores, key)
-    rate = dict(
-        zip(
-            ("eer", "eer_low", "eer_high"),
-            estimate(eer(scores, key.is_target), replicates),
-            strict=True,
-        )
-    )
+    rate = estimate(eer(scores, key.is_target), replicates).columns("eer")
     row = {
         "size": size,
         "measure": measure,
@@ -105,7 +100,7 @@ def selection_row(
     return row | {"speech_share": system.speech_share["eval"], **system.facts}, replicates
 
 
-def with_differences(results: list[tuple[dict[str, Any], FloatArray]]) -> list[dict[str, Any]]:
+def with_differences(results: list[tuple[dict[str, Any], FloatArray]]) -> Rows:
     """The rows, each with its paired difference from as many units chosen by EER alone."""
     baselines = {
         row["size"]: (row, replicates)

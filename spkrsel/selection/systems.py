@@ -12,6 +12,7 @@ from spkrsel.data.datadir import SCORED_SETS
 from spkrsel.data.protocol import Protocol
 from spkrsel.evaluation.key import Key
 from spkrsel.evaluation.metrics import eer
+from spkrsel.formats.tsv import Rows
 from spkrsel.measures.catalogue import MEASURES
 from spkrsel.options import option
 from spkrsel.selection.fusion import METHODS, average, fuse
@@ -108,7 +109,7 @@ class ScoredUnits:
             name, [self.names[number] for number in chosen], options.fusion, {"alpha": alpha}
         )
 
-    def random_draws(self, size: int, draws: int) -> list[dict[str, Any]]:
+    def random_draws(self, size: int, draws: int) -> Rows:
         """Random selections with the EER of plain averaging, from best to worst on dev."""
         rows = []
         for draw in range(draws):

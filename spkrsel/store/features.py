@@ -1,74 +1,42 @@
-"""A set's features: an ordinary Kaldi ark, and an index that finds any frame in it.
+"""A set's features: ordinary Kaldi arks, and an index that finds any frame in them.
 
 Frames are numbered through the whole set, side after side.
 """
 
 import mmap
-from collections.abc import Iterable
-from contextlib import ExitStack
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from spkrsel.arrays import BoolArray, FloatArray, IntArray, Ragged, bounds_of
+from spkrsel.arrays import BoolArray, FloatArray, IntArray, Ragged
 from spkrsel.errors import InputError
-from spkrsel.formats.archive import ArchiveWriter
-from spkrsel.formats.text import write_table
-from spkrsel.store.arrays import Arrays, save_arrays
+from spkrsel.store.arrays import Arrays
 
-_MAPPED_BYTES = 256 << 20
-
-
-def write_features(
-    out: Path,
-    final: Path,
-    sides: dict[str, list[str]],
-    results: Iterable[tuple[FloatArray, BoolArray]],
-    settings: dict[str, Any],
-) -> BoolArray:
-    """`results` has features and a speech mask for each utterance of `sides`, in order.
-
-    Returns the speech mask of the whole set.
-    """
-    utterances = [utterance for side in sides.values() for utterance in side]
-    offsets, masks, dims = [], [], None
-    with ExitStack() as stack:
-        feats, vad = (stack.enter_context(ArchiveWriter(out, n, final)) for n in ("feats", "vad"))
-        for utterance, (features, speech) in zip(utterances, results, strict=True):
-            dims = dims or features.shape[1]
-            if features.shape[1] != dims:
-                raise InputError(
-                    f"{utterance} has {features.shape[1]} features, the others {dims}."
-                )
-            # Kaldi reads an empty matrix only if it has no columns either.
-            offsets.append(feats.write(utterance, features if len(features) else features[:, :0]))
-            vad.write(utterance, speech)
-            masks.append(speech)
-    frames = np.array([len(mask) for mask in masks])
-    write_table(out / "utt2num_frames", dict(zip(utterances, frames, strict=True)))
-    speech = np.concatenate(masks)
-    save_arrays(
-        out / "index.npz",
-        {"settings": settings | {"dims": dims}, "sides": list(sides), "utterances": utterances},
-        offsets=np.array(offsets),
-        utterance_bounds=bounds_of(frames),
-        side_bounds=bounds_of(frames)[bounds_of([len(side) for side in sides.values()])],
-        speech=np.packbits(speech),
-    )
-    return speech
+# Mapped pages count against a job's memory, and each map keeps a file open.
+_MAPPED_BYTES, _MAPPED_FILES = 384 << 20, 100
+_maps: dict[tuple[Path, int, int], mmap.mmap] = {}
 
 
-@lru_cache(maxsize=1)
-def _mapped(path: Path, _version: int) -> mmap.mmap:
-    """Only the ark in use stays mapped, since mapped pages count against a job's memory."""
-    with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+def ark_name(number: int) -> str:
+    return f"feats.{number + 1}.ark"
+
+
+def _mapped(folder: Path, version: int, number: int) -> mmap.mmap:
+    key = folder, version, number
+    if key not in _maps:
+        if len(_maps) >= _MAPPED_FILES or sum(map(len, _maps.values())) > _MAPPED_BYTES:
+            _maps.clear()
+        with (folder / ark_name(number)).open("rb") as file:
+            _maps[key] = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return _maps[key]
 
 
 class Features:
-    """Reads what `write_features` wrote. It is cheap to send to a job."""
+    """Reads what `store_features` wrote. It is cheap to send to a job."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
@@ -79,7 +47,10 @@ class Features:
         self.dims: int = self.settings["dims"]
         self.utterance_bounds: IntArray = self._index["utterance_bounds"]
         self.side_bounds: IntArray = self._index["side_bounds"]
-        self._offsets: IntArray = self._index["offsets"]
+        self._arks: IntArray = self._index["arks"]
+        # Where frame 0 of the set would lie in each utterance's ark.
+        self._origins = self._index["offsets"] - self.utterance_bounds[:-1] * 4 * self.dims
+        self._version = self._index.path.stat().st_mtime_ns
 
     def __reduce__(self) -> tuple[type["Features"], tuple[Path]]:
         return Features, (self.folder,)
@@ -95,22 +66,28 @@ class Features:
 
     def rows(self, frames: IntArray) -> FloatArray:
         """The features of these frame numbers. Returns (frames, dims)."""
-        width, path = 4 * self.dims, self.folder / "feats.ark"
-        ark = _mapped(path, path.stat().st_mtime_ns)
-        utterance = np.searchsorted(self.utterance_bounds, frames, "right") - 1
-        places = (self._offsets - self.utterance_bounds[:-1] * width)[utterance] + frames.astype(
-            np.int64
-        ) * width
-        # Ark headers leave rows unaligned, so view a row as starting at every byte.
-        anywhere = np.ndarray(len(ark) - width + 1, f"V{width}", ark, strides=(1,))
-        if len(ark) <= 2 * _MAPPED_BYTES:
-            return anywhere[places].view(np.float32).reshape(len(frames), self.dims)
-        rows = np.empty(len(frames), anywhere.dtype)
-        regions = places // _MAPPED_BYTES
-        for region in np.flatnonzero(np.bincount(regions)):
-            rows[regions == region] = anywhere[places[regions == region]]
-            ark.madvise(mmap.MADV_DONTNEED)
+        if (frames[1:] < frames[:-1]).any():
+            ordered, places = np.unique(frames, return_inverse=True)
+            return self.rows(ordered)[places]
+        rows = np.empty(len(frames), f"V{4 * self.dims}")
+        if len(frames):
+            first, last = self.utterance_bounds.searchsorted(frames[[0, -1]], "right") - 1
+            bounds = frames.searchsorted(
+                self.utterance_bounds[first : last + 2].astype(frames.dtype)
+            )
+            places = self._origins[first : last + 1].repeat(np.diff(bounds))
+            places += frames.astype(np.int64) * rows.itemsize
+            arks, starts = np.unique(self._arks[first : last + 1], return_index=True)
+            cuts = pairwise([*bounds[starts].tolist(), len(frames)])
+            for number, (start, end) in zip(arks.tolist(), cuts, strict=True):
+                if end > start:
+                    rows[start:end] = self._view(number)[places[start:end]]
         return rows.view(np.float32).reshape(len(frames), self.dims)
+
+    def _view(self, number: int) -> NDArray[np.void]:
+        """Ark headers leave rows unaligned, so this has a row starting at every byte."""
+        ark, width = _mapped(self.folder, self._version, number), 4 * self.dims
+        return np.ndarray(len(ark) - width + 1, f"V{width}", ark, strides=(1,))
 
     def gather(self, frames: Ragged) -> Ragged:
         """`rows` for frame numbers in groups."""

@@ -1,20 +1,13 @@
-"""The two keyword sets, and a user's list of keywords."""
+"""The two keyword sets."""
 
-import re
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from spkrsel.errors import InputError
-from spkrsel.formats.text import read_json, read_lines, write_json
-from spkrsel.units.keywords import respelled
-from spkrsel.units.ngrams import JOINER
-from spkrsel.units.phones import normalise_words
+from spkrsel.formats.text import read_json, write_json
 
-MAX_KEYWORDS = 1000
 # Endings of the names of systems: on the small set, and with nothing added to the thesis's method.
 SMALL, PLAIN = "_small", "_plain"
-_LONGEST_PHRASE = 3
 
 
 @dataclass(frozen=True)
@@ -40,25 +33,3 @@ class Keywords:
     @classmethod
     def load(cls, folder: Path) -> "Keywords":
         return cls(**read_json(folder / "keywords.json"))
-
-
-def read_keyword_list(path: Path) -> list[str]:
-    """Keywords separated by lines, commas, semicolons or tabs, with # comments.
-
-    Spaces join the words of a phrase, so `you know` is YOU_KNOW.
-    """
-    keywords = []
-    for number, line in read_lines(path):
-        for entry in re.split(r"[,;\t]", line.partition("#")[0]):
-            words = entry.replace('"', " ").split()
-            if len(words) > _LONGEST_PHRASE or (len(words) > 1 and JOINER in entry):
-                raise InputError(
-                    f"{path}:{number}: '{entry.strip()[:80]}' looks like several keywords. "
-                    f"Give one a line, and write a longer phrase with {JOINER} for each space."
-                )
-            if words:
-                keywords.append(JOINER.join(respelled(normalise_words(words))))
-    keywords = list(dict.fromkeys(respelled(keywords)))
-    if not 0 < len(keywords) <= MAX_KEYWORDS:
-        raise InputError(f"{path} has {len(keywords)} keywords; 1 to {MAX_KEYWORDS} are allowed.")
-    return keywords

@@ -34,3 +34,8 @@ class UnitScores:
     def matrix(self, names: Sequence[str]) -> FloatArray:
         """Returns (names, trials)."""
         return np.array([self[name] for name in names])
+
+    def add_facts(self, facts: Iterable[dict[str, Any]]) -> None:
+        """One for each name. They go before those that are there."""
+        self.facts = {n: new | self.facts[n] for n, new in zip(self.names, facts, strict=True)}
+        write_json(self.folder / "scores.json", self.facts)

@@ -26,7 +26,17 @@ def write_systems(folder: Path, systems: Iterable[System]) -> None:
         save_arrays(folder / f"system{number:04d}.npz", meta, **system.scores)
 
 
+def system_files(*folders: Path) -> dict[str, Path]:
+    """The file of each system in these folders, by its name."""
+    files = (file for folder in folders for file in sorted(folder.glob("system*.npz")))
+    return {Arrays(file).meta["name"]: file.absolute() for file in files}
+
+
+def read_system(file: Path) -> System:
+    saved = Arrays(file)
+    meta = {name: value for name, value in saved.meta.items() if name != "format"}
+    return System(scores={name: saved[name] for name in meta["coverage"]}, **meta)
+
+
 def read_systems(folder: Path) -> Iterator[System]:
-    for saved in map(Arrays, sorted(folder.glob("system*.npz"))):
-        meta = {name: value for name, value in saved.meta.items() if name != "format"}
-        yield System(scores={name: saved[name] for name in meta["coverage"]}, **meta)
+    return map(read_system, system_files(folder).values())

@@ -1,7 +1,7 @@
 """Runs of consecutive phones or words, named like YOU_KNOW."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,8 +13,11 @@ JOINER = "_"
 _LONGEST_GAP = 0.05
 
 
-def ngrams(ctm: Ctm, order: int) -> Ctm:
-    """Every run of `order` tokens with no pause in it, as one interval. Runs overlap."""
+def ngrams(ctm: Ctm, order: int, wanted: Sequence[str] = ()) -> Ctm:
+    """Every run of `order` tokens with no pause in it, as one interval. Runs overlap.
+
+    With `wanted`, most of the other N-grams are left out, which saves naming them.
+    """
     ctm = ctm.speech().in_order()
     if order == 1:
         return ctm
@@ -22,6 +25,9 @@ def ngrams(ctm: Ctm, order: int) -> Ctm:
     stretch = np.append(0, np.cumsum(is_break))
     count = max(len(ctm) - order + 1, 0)
     firsts = np.flatnonzero(stretch[:count] == stretch[order - 1 : order - 1 + count])
+    parts = [own for name in wanted if len(own := name.split(JOINER)) == order]
+    for step, allowed in enumerate(zip(*parts, strict=True)):
+        firsts = firsts[ctm.tokens.positions(allowed)[firsts + step] >= 0]
     codes, examples = np.zeros(len(firsts), np.int64), np.zeros(0, np.int64)
     for step in range(order):
         longer = codes * len(ctm.tokens.names) + ctm.tokens.codes[firsts + step]
@@ -36,7 +42,7 @@ def find(ctm: Ctm, names: Sequence[str]) -> Ctm:
     """The instances of these tokens and N-grams."""
     tokens = set(ctm.tokens.names)
     orders = {1 if name in tokens else name.count(JOINER) + 1 for name in names}
-    found = (ngrams(ctm, order) for order in sorted(orders))
+    found = (ngrams(ctm, order, names) for order in sorted(orders))
     return Ctm.join([part.select(part.tokens.positions(names) >= 0) for part in found])
 
 
@@ -55,11 +61,17 @@ def as_spelt(names: Sequence[str], counts: dict[str, int]) -> list[str]:
     return list(dict.fromkeys(map(spelt, names)))
 
 
+def commonest_first(parts: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    """The sums of these counts."""
+    counts: Counter[str] = Counter()
+    for part in parts:
+        counts.update(part)
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+
 def count_tokens(ctms: Sequence[Ctm]) -> dict[str, int]:
     """Instances of each token, the most frequent first."""
-    counts: Counter[str] = Counter()
-    for ctm in map(Ctm.speech, ctms):
-        counts.update(
-            dict(zip(ctm.tokens.names, np.bincount(ctm.tokens.codes).tolist(), strict=True))
-        )
-    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+    return commonest_first(
+        dict(zip(ctm.tokens.names, np.bincount(ctm.tokens.codes).tolist(), strict=True))
+        for ctm in map(Ctm.speech, ctms)
+    )

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from builders import noise_wav
 from miniature_sre import write_sphere
-from support import read_tsv, run_script, write_files
+from support import read_tsv, run_script, stored_features, write_files
 
 from spkrsel.errors import InputError
 from spkrsel.formats.archive import read_entry
@@ -15,6 +15,8 @@ from spkrsel.formats.text import read_table
 from spkrsel.formats.trials import read_scores, read_trials, write_scores
 from spkrsel.formats.tsv import write_tsv
 from spkrsel.report.page import Page
+from spkrsel.store.feature_writing import Ark, write_index
+from spkrsel.store.features import Features
 from spkrsel.units.intervals import to_frames
 from spkrsel.units.phones import normalise_phones, normalise_words
 
@@ -147,3 +149,24 @@ def test_stray_spaces_never_shift_a_column(tmp_path, text):
         [1, 3],
         [1, 3],
     )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_frame_is_found_in_the_arks_of_a_set(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr("spkrsel.store.features._MAPPED_FILES", 2)
+    rng = np.random.default_rng(seed)
+    lengths = np.append(rng.choice([0, 0, 1, 7, 30], 19), 5)
+    matrices = {f"u{n:02d}": rng.random((own, 3), np.float32) for n, own in enumerate(lengths)}
+    sides = {name: [name] for name in matrices}
+    arks = Ark.each([list(sides.values())[first : first + 2] for first in range(0, 20, 2)])
+    written = [
+        ark.write(tmp_path, ((matrices[u], matrices[u][:, 0] > 0.5) for u in ark.utterances))
+        for ark in arks
+    ]
+    write_index(tmp_path, tmp_path, sides, written, {})
+    whole, features = np.vstack(list(matrices.values())), Features(tmp_path)
+    assert np.array_equal(features.speech, whole[:, 0] > 0.5)
+    picks = rng.integers(len(whole), size=50)
+    for frames in (picks, np.sort(picks).astype(np.int32), np.arange(len(whole)), picks[:0]):
+        assert np.array_equal(features.rows(frames), whole[frames])
+    assert np.array_equal(stored_features(tmp_path)["u19"], matrices["u19"])

@@ -36,8 +36,12 @@ def task(number):
     time.sleep(60 * os.path.exists("hang"))
     return number
 
+def write(folder, number):
+    (folder / f"{number}.txt").write_text(str(task(number)))
+    return number
+
 def main(run: Run, numbers: Annotated[Path, Input("numbers")], options: Options) -> None:
-    results = run.map("Squares", task, [int(n) for n in numbers.read_text().split()])
+    results = run.build("Squares", write, [int(n) for n in numbers.read_text().split()])
     (run.out / "result").write_text(" ".join(str(n**options.power) for n in results))
 
 run_step(main)
@@ -74,6 +78,7 @@ def test_a_step_is_redone_exactly_when_something_changed(toy):
     write_files(folder, numbers="2", conf="\n--powr=3")
     step()
     assert (folder / "out/result").read_text() == "4"
+    assert [file.name for file in folder.glob("out/*.txt")] == ["2.txt"]
     assert "conf:2: unknown option --powr" in step("--config", "conf", fails=True)
     (folder / "out/result").unlink()
     assert "done in" in step()
@@ -84,11 +89,8 @@ def test_files_that_a_user_added_or_edited_are_not_lost(toy):
     step()
     write_files(folder / "out", notes="mine", result="edited")
     assert "had been edited" in step("--force")
-    assert [file.read_text() for file in sorted((folder / "out").glob("*")) if file.is_file()] == [
-        "edited",
-        "mine",
-        "1 4 9 16",
-    ]
+    files = [file for file in sorted((folder / "out").glob("*")) if file.is_file()]
+    assert [file.read_text() for file in files] == ["edited", *"1234", "mine", "1 4 9 16"]
 
 
 @pytest.mark.parametrize("cmd", RUNNERS)
@@ -103,6 +105,21 @@ def test_a_failed_job_shows_its_log_and_only_its_tasks_are_redone(toy, cmd, faul
     step("--cmd", cmd, "--nj", 9)
     assert (folder / "out/result").read_text() == "1 4 9 16"
     assert sorted(row[0] for row in started(folder)) == ["1", "2", "3", "3", "4"]
+    assert [file.read_text() for file in sorted(folder.glob("out/*.txt"))] == [*"1234"]
+
+
+def test_a_crash_while_files_are_moved_into_place_loses_none(toy):
+    folder, step = toy
+    crash = """
+move = Path.replace
+Path.replace = lambda old, new: os._exit(1) if new.name == "3.txt" else move(old, new)
+run_step(main)"""
+    write_files(folder, step__py=STEP.replace("run_step(main)", crash))
+    step(fails=True)
+    assert (folder / "out/1.txt").exists()
+    write_files(folder, step__py=STEP)
+    step()
+    assert [file.read_text() for file in sorted(folder.glob("out/*.txt"))] == [*"1234"]
 
 
 @pytest.mark.parametrize("cmd", RUNNERS)
@@ -125,7 +142,7 @@ def test_an_interrupt_stops_every_job(toy, cmd):
 
 
 def test_another_runner_with_kaldis_convention_works_and_jobs_get_their_threads(tmp_path):
-    folder = write_files(tmp_path / "a b", step__py=STEP, numbers="1 2 3")
+    folder = write_files(tmp_path / "plain", step__py=STEP, numbers="1 2 3")
     runner = 'range=${1#*=}; for n in $(seq ${range/:/ }); do "${@:3}" >/dev/null || exit 1; done'
     write_files(folder, queue="#!/bin/bash\n" + runner).joinpath("queue").chmod(0o755)
     run(sys.executable, "step.py", "--nj", 2, "--cmd", "./queue", "numbers", "out", cwd=folder)
@@ -141,6 +158,9 @@ def test_another_runner_with_kaldis_convention_works_and_jobs_get_their_threads(
         cwd=folder,
     )
     assert [row[2] for row in started(folder)] == ["1"] * 3 + ["2"] * 3
+    # Kaldi's runners would append their log to the file "a".
+    command = sys.executable, "step.py", "--cmd", "./queue", "numbers", "a b"
+    assert "without spaces" in run(*command, cwd=folder, fails=True)
 
 
 def test_the_local_runner_on_its_own(tmp_path):

@@ -14,7 +14,7 @@ _WINDOW_SECONDS = 0.025
 _PREEMPHASIS = 0.97
 _LIFTER = 22
 _FLOOR = np.finfo(np.float32).eps
-_BLOCK_FRAMES = 512
+_BLOCK_FRAMES = 1000
 
 
 @dataclass(frozen=True)
@@ -135,13 +135,9 @@ def mfcc(samples: FloatArray, options: MfccOptions) -> FloatArray:
 
 def add_deltas(features: FloatArray, order: int) -> FloatArray:
     """Regression over two frames each way, with the edge frames repeated, as in Kaldi."""
-    count = len(features)
-    parts = [features]
-    track = (
-        features[np.clip(np.arange(-2 * order, count + 2 * order), 0, count - 1)]
-        if count
-        else features
-    )
+    count, parts, track = len(features), [features], features
+    if count and order:
+        track = features.take(np.arange(-2 * order, count + 2 * order), axis=0, mode="clip")
     for done in range(1, order + 1):
         track = (track[3:-1] - track[1:-3] + 2 * (track[4:] - track[:-4])) * np.float32(0.1)
         parts.append(track[2 * (order - done) :][:count])

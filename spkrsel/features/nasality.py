@@ -3,6 +3,7 @@
 Frames are those of the MFCCs.
 """
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -136,7 +137,7 @@ def _decibels(power: FloatArray) -> FloatArray:
     return np.float32(10 / np.log(10)) * np.log(power)
 
 
-def _features(frames: FloatArray, contexts: FloatArray) -> list[FloatArray]:
+def _features(frames: FloatArray, contexts: FloatArray, names: Sequence[str]) -> list[FloatArray]:
     from scipy import fft
 
     windowed = (frames - frames.mean(axis=1, keepdims=True)) * np.hamming(_WINDOW).astype(
@@ -152,29 +153,32 @@ def _features(frames: FloatArray, contexts: FloatArray) -> list[FloatArray]:
     cepstrum = levels @ to_cepstrum
     smooth = cepstrum @ to_spectrum
     below, formant, above = _poles(smooth)
-    return [
-        a1 - _first_harmonic(low),
-        spread,
-        centre,
-        a1 - _decibels(power[:, _band(400, 800)].sum(axis=1)),
-        _teager_correlation(contexts, formant),
-        cepstrum[:, 0],
-        _decibels(power[:, _band(300, 700)].sum(axis=1) / power[:, _band(2500, 3400)].sum(axis=1)),
-        _at(smooth, formant) - _at(smooth, below),
-        _at(smooth, formant) - _at(smooth, above),
-        _HERTZ[formant] - _HERTZ[below],
-        _HERTZ[above] - _HERTZ[formant],
-    ]
+    low_band, high_band = (power[:, _band(*own)].sum(axis=1) for own in ((300, 700), (2500, 3400)))
+    columns = {
+        "a1h1max800": a1 - _first_harmonic(low),
+        "std01k": spread,
+        "ctm01k": centre,
+        "a1max800": a1 - _decibels(power[:, _band(400, 800)].sum(axis=1)),
+        "c0": cepstrum[:, 0],
+        "frat": _decibels(low_band / high_band),
+        "a1-p0": _at(smooth, formant) - _at(smooth, below),
+        "a1-p1": _at(smooth, formant) - _at(smooth, above),
+        "f1-fp0": _HERTZ[formant] - _HERTZ[below],
+        "fp1-f1": _HERTZ[above] - _HERTZ[formant],
+    }
+    if "tef1" in names:  # it takes as long as all the others
+        columns["tef1"] = _teager_correlation(contexts, formant)
+    return [columns[name] for name in names]
 
 
-def nasality(samples: FloatArray) -> FloatArray:
-    """Columns as in NAMES, for 8 kHz samples on the 16-bit scale. Returns (frames, 11)."""
+def nasality(samples: FloatArray, names: Sequence[str] = NAMES) -> FloatArray:
+    """These features, of 8 kHz samples on the 16-bit scale. Returns (frames, names)."""
     samples = samples.astype(np.float32, copy=False)
     frames = frame_view(samples, RATE)
-    features = np.empty((len(frames), len(NAMES)), np.float32)
+    features = np.empty((len(frames), len(names)), np.float32)
     padded = np.pad(samples, ((_FFT - _WINDOW) // 2, _FFT))
     contexts = np.lib.stride_tricks.sliding_window_view(padded, _FFT)[:: RATE // 100][: len(frames)]
     for start in range(0, len(frames), _BLOCK_FRAMES):
         block = slice(start, start + _BLOCK_FRAMES)
-        features[block] = np.column_stack(_features(frames[block], contexts[block]))
+        features[block] = np.column_stack(_features(frames[block], contexts[block], names))
     return features

@@ -36,6 +36,8 @@ def detect_speech(levels: list[FloatArray], options: VadOptions) -> list[BoolArr
     heard = heard[heard > AUDIBLE]
     if not len(heard):
         return [np.zeros(len(level), bool) for level in levels]
-    quiet, loud = np.percentile(heard, [5, 95])
+    # np.percentile gives the same, but takes several times as long as this sort.
+    places = np.array([0.05, 0.95]) * (len(heard) - 1)
+    quiet, loud = np.interp(places, np.arange(len(heard)), np.sort(heard))
     threshold = quiet + options.vad_threshold * max(loud - quiet, _LEAST_RANGE)
     return [close_gaps(level > threshold, options.vad_gap) for level in levels]

@@ -11,7 +11,7 @@ from spkrsel.models.gmm import Gmm, Stats, adapt_means, expand, scaled_exp
 
 _BUFFER_CELLS = 1 << 18
 _ROWS_PER_GAUSSIAN = 40
-_MODELS_AT_ONCE = 256
+_MODELS_AT_ONCE = 512
 # Keeps exp() and the log of its sum finite in float32.
 _LARGEST_EXPONENT = 80
 

@@ -43,11 +43,11 @@ class TelephoneMfcc(MfccOptions):
     delta_order: int = option(2, "0, 1 for deltas, or 2 for double deltas too", least=0, most=2)
 
 
-def nasal_score(features: FloatArray, speech: BoolArray) -> FloatArray:
+def nasal_score(side: list[FloatArray], speech: BoolArray) -> FloatArray:
     """Higher for a more nasal frame, in standard deviations of the side's speech."""
     if not speech.any():
-        return np.zeros(len(features), np.float32)
-    chosen = features[:, [nasality.NAMES.index(name) for name in _NASAL_SIGNS]]
+        return np.zeros(len(speech), np.float32)
+    chosen = np.vstack([nasality.nasality(samples, list(_NASAL_SIGNS)) for samples in side])
     scaled = (chosen - chosen[speech].mean(axis=0)) / (chosen[speech].std(axis=0) + 1e-6)
     return scaled @ np.array(list(_NASAL_SIGNS.values()), np.float32) / len(_NASAL_SIGNS)
 
@@ -65,7 +65,7 @@ def analyse_side(
         speech = [given_speech(e, len(own)) for e, own in zip(sources.vad, bands, strict=True)]
     features = [add_deltas(cepstra(own, mfcc), mfcc.delta_order) for own in bands]
     subtract_mean(list(zip(features, speech, strict=True)))
-    nasal = nasal_score(np.vstack([nasality.nasality(s) for s in side]), np.concatenate(speech))
+    nasal = nasal_score(side, np.concatenate(speech))
     decibels = 10 * np.log10([snrs.mean(axis=1), snrs.max(axis=1)])
     cues = np.column_stack([whole.mean(axis=1), *decibels, nasal]).astype(np.float32)
     return list(zip(features, speech, np.split(cues, cuts), strict=True))

@@ -176,10 +176,10 @@ class Jobs:
         name = Path(program).name
         if name in _OWN_RUNNERS:
             return [sys.executable, "-m", "spkrsel.pipeline.runners", name[:-3], *options]
-        if re.search(r"[$`\"'\\;&|<>()*?]", script):
+        if re.search(r"[\s$`\"'\\;&|<>()*?]", script):
             raise InputError(
                 f"{name} would hand {self.scratch} to the shell unquoted. "
-                "Use a work dir without shell characters, or --cmd utils/run.py."
+                "Use a work dir without spaces or shell characters, or --cmd utils/run.py."
             )
         return [os.path.abspath(program) if os.path.isfile(program) else program, *options]
 

@@ -162,6 +162,9 @@ def run_step(main: Callable[..., None]) -> None:
     """Run `main(run, inputs..., settings...)` as this script, or be one of its jobs."""
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
+    # Once it has freed a block this large, glibc reuses the memory of smaller arrays. Until then
+    # it asks the system for each, which takes a tenth of the time of the features.
+    bytes(30 << 20)
     with exit_on_error():
         if sys.argv[1:2] == [JOB_FLAG]:
             run_tasks(Path(sys.argv[2]))

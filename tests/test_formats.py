@@ -18,6 +18,7 @@ from spkrsel.report.page import Page
 from spkrsel.store.feature_writing import Ark, write_index
 from spkrsel.store.features import Features
 from spkrsel.units.intervals import to_frames
+from spkrsel.units.lists import read_names
 from spkrsel.units.phones import normalise_phones, normalise_words
 
 
@@ -170,3 +171,8 @@ def test_any_frame_is_found_in_the_arks_of_a_set(tmp_path, monkeypatch, seed):
     for frames in (picks, np.sort(picks).astype(np.int32), np.arange(len(whole)), picks[:0]):
         assert np.array_equal(features.rows(frames), whole[frames])
     assert np.array_equal(stored_features(tmp_path)["u19"], matrices["u19"])
+
+
+def test_a_list_of_units_may_have_comments(tmp_path):
+    (tmp_path / "units").write_text("# mine\nAH, N # a nasal\nh#;#0\n")
+    assert read_names(tmp_path / "units") == ["AH", "N", "h#", "#0"]

@@ -117,10 +117,10 @@ def resamples(items: int) -> IntArray:
 
 
 def mean_interval(values: FloatArray) -> Estimate:
-    """The mean of the finite values, with the items resampled."""
+    """The mean of the finite values, with the items resampled. One alone gives no interval."""
     values = values[np.isfinite(values)]
     if len(values) < 2:
-        return estimate(float("nan"), values)
+        return estimate(float(values[0]) if len(values) else float("nan"), values[:0])
     return estimate(float(values.mean()), values[resamples(len(values))].mean(axis=1))
 
 

@@ -58,7 +58,7 @@ def answer(results: Results, table: KeywordTable) -> list[str]:
 
 
 def _shown(value: Estimate, unit: str = "") -> str:
-    return "too few keywords" if np.isnan(value.value) else f"{value:.2f}{unit}"
+    return "too few keywords" if np.isnan(value.low) else f"{value:.2f}{unit}"
 
 
 def _keyword_claims(table: KeywordTable, enrolment: Enrolment) -> list[Claim]:

@@ -135,7 +135,7 @@ def claims(found: Findings, results: Results) -> list[Claim]:
             "MI and kurtosis pick better windows than chance",
             "not checked",
             f"their EER less the mean window's: {excess:.2f}"
-            if np.isfinite(excess.value)
+            if np.isfinite(excess.low)
             else _NO_FIGURE,
             verdict(excess),
         ),

@@ -13,7 +13,7 @@ def verdict(difference: Estimate) -> str:
     """Whether a claim held, for a paired difference that the claim says is below zero."""
     if difference.low == difference.high == 0:
         return "made no difference"
-    outcome = held(difference.value < 0, difference.value)
+    outcome = held(difference.value < 0, *difference)
     is_clear = difference.excludes_zero or outcome == UNTESTED
     return outcome if is_clear else f"{outcome}, within noise"
 

@@ -17,7 +17,7 @@ _LONGEST_PHRASE = 3
 
 def read_names(path: Path) -> list[str]:
     """A user's list: names separated by lines, spaces or commas, with # comments."""
-    lines = (line for _, line in read_lines(path) if not line.startswith("#"))
+    lines = (re.sub(r"(^#|\s#\s).*", "", line) for _, line in read_lines(path))
     names = (name for line in lines for name in line.replace(",", " ").replace(";", " ").split())
     return list(dict.fromkeys(names))
 

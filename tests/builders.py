@@ -4,6 +4,8 @@ import shutil
 
 import numpy as np
 import soundfile
+from scipy.special import logsumexp
+from scipy.stats import norm
 
 from spkrsel.data.datadir import SETS, DataDir, write_data_dir
 from spkrsel.data.protocol import Protocol
@@ -43,3 +45,9 @@ def noise_wav(path, seconds=1.0, rate=8000, channels=1, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     soundfile.write(path, samples, rate, **options)
     return path
+
+
+def log_likelihoods(gmm, frames):
+    """Each frame's under a GMM, by SciPy."""
+    densities = norm.logpdf(frames[:, None], gmm.means, np.sqrt(gmm.variances)).sum(axis=2)
+    return logsumexp(densities, axis=1, b=gmm.weights)

@@ -54,7 +54,9 @@ def test_em_step_equals_scikit_learns(mixtures, dims):
     assert ours.weights == pytest.approx(theirs.weights_, abs=1e-5)
     assert ours.means == pytest.approx(theirs.means_, abs=1e-4)
     assert ours.variances == pytest.approx(theirs.covariances_, abs=1e-3)
-    assert g.log_likelihoods(ours, frames) == pytest.approx(theirs.score_samples(frames), abs=1e-3)
+    assert g.accumulate(ours, frames).log_likelihood / len(frames) == pytest.approx(
+        theirs.score(frames), abs=1e-4
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))

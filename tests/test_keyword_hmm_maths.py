@@ -2,12 +2,13 @@ from itertools import product
 
 import numpy as np
 import pytest
+from builders import log_likelihoods
 from hmmlearn.hmm import GMMHMM
 from scipy.special import logsumexp
 
 from spkrsel.arrays import Ragged
 from spkrsel.models.borrowing import borrow, fold_vectors, join_gmms, nearest_gaussians
-from spkrsel.models.gmm import Gmm, Stats, adapt_means, collect_stats, log_likelihoods
+from spkrsel.models.gmm import Gmm, Stats, adapt_means, collect_stats
 from spkrsel.models.hmm import Hmm, align, aligned_stats, iterate, posteriors, train_hmm
 from spkrsel.models.scoring import linear_terms, score_aligned
 

@@ -5,7 +5,7 @@ from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
-from builders import small_protocol
+from builders import log_likelihoods, small_protocol
 from scipy.special import log_softmax
 from scipy.stats import entropy, kurtosis, spearmanr
 
@@ -26,7 +26,7 @@ from spkrsel.errors import InputError
 from spkrsel.evaluation.metrics import eer
 from spkrsel.measures.parzen import mutual_information
 from spkrsel.measures.relevance import relevance
-from spkrsel.models.gmm import collect_stats, log_likelihoods, train_gmm
+from spkrsel.models.gmm import collect_stats, train_gmm
 from spkrsel.recognisers.gmm_ubm import enrol
 from spkrsel.units.lists import read_ngram_list
 

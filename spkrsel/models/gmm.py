@@ -117,12 +117,6 @@ def _blocks(gmm: Gmm, frames: FloatArray) -> Iterator[FloatArray]:
         yield expand(frames[start : start + gmm.block_frames])
 
 
-def log_likelihoods(gmm: Gmm, frames: FloatArray) -> FloatArray:
-    """Equation 1.1 for each frame. Returns (frames,)."""
-    parts = [scaled_exp(gmm.coefficients @ terms)[1] for terms in _blocks(gmm, frames)]
-    return np.concatenate([np.zeros(0, np.float32), *parts])
-
-
 def _weighted(gmm: Gmm, terms: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Two factors whose product is posteriors times terms, and each frame's log-likelihood."""
     densities = gmm.coefficients @ terms

@@ -35,12 +35,9 @@ class ComparerOptions:
 
 def describe(corpus: CorpusInfo, dev: ScoredSet) -> str:
     protocol, key = dev.protocol, dev.protocol.key
-    same_gender = (
-        protocol.gender[protocol.enrolment.values[protocol.enrolment.bounds[:-1]]][
-            protocol.trial_model
-        ]
-        == protocol.gender[protocol.trial_side]
-    ).all()
+    gender = np.empty(protocol.speaker.max() + 1, protocol.gender.dtype)
+    gender[protocol.speaker] = protocol.gender
+    same_gender = (gender[key.enrolled] == gender[key.tested]).all()
     pairs = "speakers of the same gender" if same_gender and protocol.gender[0] else "speakers"
     return (
         f"{len(set(protocol.speaker))} dev speakers of {corpus.name}, in {key.is_target.sum():,} "
@@ -49,14 +46,10 @@ def describe(corpus: CorpusInfo, dev: ScoredSet) -> str:
 
 
 def demo_digests(data: Path) -> list[str]:
-    entries = {
-        entry
-        for name in SETS
-        for entry in read_tables(data / name, ("wav.scp",))["wav.scp"].values()
-    }
-    return sorted(file_digest(Path(entry)) for entry in entries if Path(entry).is_file()) or [
-        "none"
-    ]
+    tables = (read_tables(data / name, ("wav.scp",))["wav.scp"] for name in SETS)
+    files = {Path(entry) for table in tables for entry in table.values()}
+    # An empty list would let any audio through.
+    return sorted(file_digest(file) for file in files if file.is_file()) or ["none"]
 
 
 def main(
@@ -98,14 +91,8 @@ def main(
             for own in sets
         }
         shares = {own: float(heard[own] * sets[own].units.share(list(dev.ubms))) for own in sets}
-        systems.append(
-            System(
-                name,
-                scores,
-                shares,
-                {own: float(has_enough(evidence[own][number]).mean()) for own in sets},
-            )
-        )
+        coverage = {own: float(has_enough(evidence[own][number]).mean()) for own in sets}
+        systems.append(System(name, scores, shares, coverage))
     (run.out / "systems").mkdir()
     write_systems(run.out / "systems", systems)
 

@@ -90,15 +90,14 @@ def trial_evidence(
     openings = {
         seconds: _Opening.of(given.features, seconds) for pair in lengths for seconds in pair
     }
-    tasks = [
-        (name, openings[enrolled], openings[tested])
+    tasks = {
+        (enrolled, tested): [(name, openings[enrolled], openings[tested]) for name in given.ubms]
         for enrolled, tested in lengths
-        for name in given.ubms
-    ]
-    results = iter(jobs.map("Comparing", partial(_unit_sums, given), tasks))
+    }
+    results = jobs.map_groups("Comparing", partial(_unit_sums, given), tasks)
     found = []
     for enrolled, tested in lengths:
-        sums = sum((next(results) for _ in given.ubms), np.zeros((2, len(protocol.trials))))
+        sums = sum(results[enrolled, tested], np.zeros((2, len(protocol.trials))))
         model_seconds = protocol.per_model(openings[enrolled].seconds)[protocol.trial_model]
         scores = np.divide(
             sums[0], sums[1], out=np.full(len(protocol.trials), np.nan), where=sums[1] > 0

@@ -1,6 +1,6 @@
 """A set's sides, models and trials as arrays. Sides are numbered in sorted order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -145,7 +145,11 @@ class Protocol:
 
     def score(self, matrix: Callable[[IntArray, IntArray], FloatArray]) -> FloatArray:
         """A score for each trial, given `matrix(models, sides)` of shape (models, sides)."""
+        return self.of_blocks(matrix(block.models, block.sides) for block in self.blocks)
+
+    def of_blocks(self, matrices: Iterable[FloatArray]) -> FloatArray:
+        """A score for each trial, given each block's (models, sides)."""
         scores = np.full(len(self.trials), np.nan, np.float32)
-        for block in self.blocks:
-            scores[block.rows] = matrix(block.models, block.sides)[block.cells]
+        for block, matrix in zip(self.blocks, matrices, strict=True):
+            scores[block.rows] = matrix[block.cells]
         return scores

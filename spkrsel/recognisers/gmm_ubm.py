@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from spkrsel.arrays import FloatArray, IntArray, Ragged, batches
-from spkrsel.data.protocol import Block, Protocol
+from spkrsel.data.protocol import Protocol
 from spkrsel.models.gmm import RELEVANCE_FACTOR, Gmm, Stats, adapt_means, collect_stats
 from spkrsel.models.scoring import score_models
 from spkrsel.options import option
@@ -126,22 +126,17 @@ def score_units(
 ) -> Iterator[tuple[str, FloatArray]]:
     """Each unit's score for each trial, over parallel jobs. NaN where a side lacks the unit."""
     stats = gather_stats(jobs, units, ubms, options.budget)
-    tasks: list[Scoring] = []
-    plans: dict[str, list[tuple[Block, range]]] = {name: [] for name in ubms}
+    tasks = {}
     for name, ubm in ubms.items():
         frames = units.frames(name, options.budget)
-        for block in protocol.blocks:
-            models, first = protocol.enrolment.select(block.models), len(tasks)
-            for part in batches(frames.counts[block.sides], _TASK_FRAMES):
-                tasks.append(
-                    Scoring(
-                        ubm, stats[name], models, units.features, frames.select(block.sides[part])
-                    )
-                )
-            plans[name].append((block, range(first, len(tasks))))
-    results = jobs.map("Scoring", partial(score_task, options), tasks)
-    for name, plan in plans.items():
-        scores = np.empty(len(protocol.trials), np.float32)
-        for block, numbers in plan:
-            scores[block.rows] = np.hstack([results[task] for task in numbers])[block.cells]
+        for number, block in enumerate(protocol.blocks):
+            models = protocol.enrolment.select(block.models)
+            tasks[name, number] = [
+                Scoring(ubm, stats[name], models, units.features, frames.select(block.sides[part]))
+                for part in batches(frames.counts[block.sides], _TASK_FRAMES)
+            ]
+    results = jobs.map_groups("Scoring", partial(score_task, options), tasks)
+    for name in ubms:
+        blocks = range(len(protocol.blocks))
+        scores = protocol.of_blocks(np.hstack(list(results[name, number])) for number in blocks)
         yield name, np.where(protocol.covered(units.frames(name).counts > 0), scores, np.nan)

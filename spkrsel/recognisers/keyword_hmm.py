@@ -74,31 +74,28 @@ def score_systems(
     jobs: Jobs, given: KeywordSets, systems: Sequence[tuple[str, HmmSystem]]
 ) -> Iterator[FloatArray]:
     """For each pair of a set and a system, a score for each trial. NaN where there is none."""
-    tasks: list[_Task] = []
 
-    def plan(name: str, system: HmmSystem, enrolled: str, models: Ragged, sides: IntArray) -> range:
-        first, sizes = len(tasks), given.aligned[name].counts(system.group.names)[sides]
-        for part in batches(sizes, _TASK_FRAMES) if len(models) else ():
-            tasks.append(_Task(system, enrolled, models, name, sides[part]))
-        return range(first, len(tasks))
+    def cut(
+        name: str, system: HmmSystem, enrolled: str, models: Ragged, sides: IntArray
+    ) -> list[_Task]:
+        sizes = given.aligned[name].counts(system.group.names)[sides]
+        parts = batches(sizes, _TASK_FRAMES) if len(models) else []
+        return [_Task(system, enrolled, models, name, sides[part]) for part in parts]
 
-    plans = []
-    for name, system in systems:
+    tasks: dict[tuple[int, int | str], list[_Task]] = {}
+    for row, (name, system) in enumerate(systems):
         protocol = given.protocols[name]
-        trials = [
-            plan(name, system, name, protocol.enrolment.select(block.models), block.sides)
-            for block in protocol.blocks
-        ]
+        for number, block in enumerate(protocol.blocks):
+            models = protocol.enrolment.select(block.models)
+            tasks[row, number] = cut(name, system, name, models, block.sides)
         everyone = np.arange(len(protocol.sides))
-        plans.append((trials, plan(name, system, "background", _cohort(given, system), everyone)))
-    results = jobs.map("Scoring", partial(_mean_ratios, given.aligned), tasks)
+        tasks[row, "cohort"] = cut(name, system, "background", _cohort(given, system), everyone)
+    results = jobs.map_groups("Scoring", partial(_mean_ratios, given.aligned), tasks)
 
-    for (name, _), (trials, cohort) in zip(systems, plans, strict=True):
+    for row, (name, _) in enumerate(systems):
         protocol = given.protocols[name]
-        scores = np.empty(len(protocol.trials), np.float32)
-        for block, numbers in zip(protocol.blocks, trials, strict=True):
-            scores[block.rows] = np.hstack([results[task] for task in numbers])[block.cells]
-        if cohort:
-            others = np.nan_to_num(np.hstack([results[task] for task in cohort]))
-            scores = normalise_by(scores, protocol.trial_side, others.T)
+        blocks = range(len(protocol.blocks))
+        scores = protocol.of_blocks(np.hstack(list(results[row, number])) for number in blocks)
+        if cohort := list(results[row, "cohort"]):
+            scores = normalise_by(scores, protocol.trial_side, np.nan_to_num(np.hstack(cohort)).T)
         yield scores

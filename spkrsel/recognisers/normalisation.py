@@ -43,41 +43,37 @@ def normalise(
     own_stats = (
         gather_stats(jobs, given.units, given.ubms, gmm.budget) if options.norm == "s" else {}
     )
-    tasks: list[Scoring] = []
 
-    def plan(name: str, stats: SavedStats, models: Ragged, units: Units, tests: Ragged) -> range:
-        first, ubm = len(tasks), given.ubms[name]
-        tasks.extend(
-            Scoring(ubm, stats, models, units.features, tests.select(p))
-            for p in side_batches(tests, ubm)
-        )
-        return range(first, len(tasks))
+    def scorings(
+        name: str, stats: SavedStats, models: Ragged, units: Units, tests: Ragged
+    ) -> list[Scoring]:
+        ubm = given.ubms[name]
+        parts = side_batches(tests, ubm)
+        return [Scoring(ubm, stats, models, units.features, tests.select(part)) for part in parts]
 
-    plans = {}
+    tasks = {}
     for name in given.ubms:
         frames = background.frames(name, gmm.budget)
         members = np.flatnonzero(frames.counts)
         members = members[spread(len(members), options.cohort)]
-        if len(members) > 1:
-            cohort = Ragged(members, np.arange(len(members) + 1))
-            by_test = plan(
-                name, cohort_stats[name], cohort, given.units, given.units.frames(name, gmm.budget)
-            )
-            by_model = own_stats and plan(
+        if len(members) < 2:
+            continue
+        cohort, tests = Ragged.singles(members), given.units.frames(name, gmm.budget)
+        tasks[name, "t"] = scorings(name, cohort_stats[name], cohort, given.units, tests)
+        if own_stats:
+            tasks[name, "z"] = scorings(
                 name, own_stats[name], protocol.enrolment, background, frames.select(members)
             )
-            plans[name] = by_test, by_model
-    results = jobs.map("Cohort", partial(score_task, gmm), tasks)
+    results = jobs.map_groups("Cohort", partial(score_task, gmm), tasks)
+
     for name, scores in zip(given.ubms, raw, strict=True):
-        if name not in plans:
+        if (name, "t") not in results:
             yield np.full_like(scores, np.nan)
             continue
-        by_test, by_model = plans[name]
-        against = np.hstack([results[task] for task in by_test]).T
+        against = np.hstack(list(results[name, "t"])).T
         normalised = normalise_by(scores, protocol.trial_side, against, options.closest)
-        if by_model:
-            against = np.hstack([results[task] for task in by_model])
-            normalised = (
-                normalised + normalise_by(scores, protocol.trial_model, against, options.closest)
-            ) / 2
+        if own_stats:
+            against = np.hstack(list(results[name, "z"]))
+            by_model = normalise_by(scores, protocol.trial_model, against, options.closest)
+            normalised = (normalised + by_model) / 2
         yield normalised

@@ -124,3 +124,13 @@ def test_ragged_arrays_act_like_lists(seed):
     ]
     assert sides.sums() == pytest.approx(np.array([own.sum(axis=0) for own in sides]), abs=1e-3)
     assert np.concatenate(batches(sides.counts, 700)).tolist() == list(range(len(sides)))
+
+
+@pytest.mark.parametrize("sizes", [[1, 1], [3, 3], [0, 2, 1, 4, 0]])
+def test_pooling_adds_up_each_groups_rows(sizes):
+    rng = np.random.default_rng(0)
+    stats = g.Stats(rng.random((6, 2)), rng.random((6, 2, 3)))
+    groups = [rng.permutation(6)[:size] for size in sizes]
+    pooled = stats.pooled(Ragged.of(groups))
+    assert pooled.counts == pytest.approx(np.array([stats.counts[own].sum(0) for own in groups]))
+    assert pooled.sums == pytest.approx(np.array([stats.sums[own].sum(0) for own in groups]))

@@ -73,12 +73,15 @@ class Stats:
 
     def pooled(self, groups: Ragged) -> "Stats":
         """Add up the rows that each group lists, as for a model with several sides."""
-        chosen = self[groups.values]
-        if (groups.counts == 1).all():
-            return chosen
-        return Stats(
-            Ragged(chosen.counts, groups.bounds).sums(), Ragged(chosen.sums, groups.bounds).sums()
-        )
+        total = self[np.append(groups.values, 0)[groups.bounds[:-1]]]
+        total.counts[groups.counts == 0] = total.sums[groups.counts == 0] = 0
+        for rank in range(1, groups.counts.max(initial=1)):
+            longer = np.flatnonzero(groups.counts > rank)
+            more = self[groups.values[groups.bounds[longer] + rank]]
+            rows = longer if len(longer) < len(groups) else slice(None)
+            total.counts[rows] += more.counts
+            total.sums[rows] += more.sums
+        return total
 
 
 @dataclass(frozen=True)

@@ -58,10 +58,10 @@ class SavedStats:
         return zip(self.batches, self.results, strict=True)
 
     def __getitem__(self, sides: IntArray) -> Stats:
-        wanted, places = np.unique(sides, return_inverse=True)
-        found = (np.isin(batch, wanted) for batch in self.batches)
+        """The sides must be in order, with no repeats."""
+        found = (np.isin(batch, sides) for batch in self.batches)
         parts = [self.results[task][rows] for task, rows in enumerate(found) if rows.any()]
-        return Stats.join(parts)[places]
+        return Stats.join(parts)
 
 
 def gather_stats(
@@ -79,8 +79,8 @@ def gather_stats(
 
 def enrol(ubm: Gmm, stats: Stats | SavedStats, sides: Ragged, relevance: float) -> FloatArray:
     """Adapted means of models that pool these sides. Returns (models, mixtures, dims)."""
-    pooled = stats[sides.values].pooled(Ragged(np.arange(len(sides.values)), sides.bounds))
-    return adapt_means(ubm, pooled, relevance)
+    wanted, places = np.unique(sides.values, return_inverse=True)
+    return adapt_means(ubm, stats[wanted].pooled(Ragged(places, sides.bounds)), relevance)
 
 
 def score_frames(

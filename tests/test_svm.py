@@ -86,3 +86,19 @@ def test_normalisation_uses_the_closest_cohort():
     assert normalise_by(np.array([4.0, 40]), np.array([0, 1]), cohort, closest=2) == pytest.approx(
         [2, 2]
     )
+
+
+@pytest.mark.parametrize(("dims", "seed"), [(4, 0), (8, 1), (12, 2)])
+def test_overlapping_classes_come_near_the_optimum(dims, seed):
+    vectors = np.random.default_rng(seed).normal(size=(608, dims)) * np.geomspace(1, 0.1, dims)
+    vectors[600:, 0] += 2.5
+    gram, is_own = vectors @ vectors.T, np.arange(608) >= 600
+    ours = train_svms(gram, 600, Ragged.of([np.flatnonzero(is_own)]), 100.0)
+    theirs = SVC(kernel="precomputed", C=100).fit(gram, is_own)
+    dual = np.zeros(608)
+    dual[theirs.support_] = theirs.dual_coef_[0]
+    objectives = [np.abs(own).sum() - own @ gram @ own / 2 for own in (ours.weights[0], dual)]
+    assert objectives[0] == pytest.approx(objectives[1], rel=5e-3)
+    # Where the best SVM gives every side the same score, only a fixed tolerance makes sense.
+    reference = theirs.decision_function(gram)
+    assert np.std(ours.scores(gram)[0] - reference) < 0.1 * max(reference.std(), 1)

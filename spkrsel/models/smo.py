@@ -9,7 +9,12 @@ from numba import njit
 
 from spkrsel.arrays import FloatArray, IntArray
 
-_MOST_STEPS = 200_000
+# Where the classes overlap, SMO takes up to millions of steps among a few members. So it takes
+# turns between the whole problem and a small one, of the free members and the likeliest others.
+_FIRST_STEPS, _WHOLE_STEPS, _SMALL_STEPS, _TURNS = 400, 20, 1000, 10_000
+_LIKELIEST, _MOST_FREE = 16, 200
+# If the small one will not settle, it stops once a turn adds under this share to the objective.
+_LEAST_GAIN = 5e-4
 
 
 @njit(cache=True, nogil=True)
@@ -22,28 +27,20 @@ def _row(gram: FloatArray, member: int, negatives: int, own: IntArray, out: Floa
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def solve(
-    gram: FloatArray, own: IntArray, limits: FloatArray, cost: float, tolerance: float
-) -> tuple[FloatArray, float]:
-    """Signed dual weights of the negatives and then the positives, and the bias.
+def _improve(
+    gram: FloatArray, own: IntArray, state: FloatArray, steps: int, tolerance: float
+) -> tuple[float, float]:
+    """Returns the highest residual of a weight that can rise, and the lowest of one that can fall.
 
-    The negatives are the first rows of `gram`, each with its cost in `limits`. The positives are
-    rows `own`.
+    The rows of `state` are each member's weight, residual (its label less its decision value before
+    the bias), lower and upper bound, and square length.
     """
-    negatives = len(limits)
-    size = negatives + len(own)
-    lower, upper = np.zeros(size), np.zeros(size)
-    lower[:negatives], upper[negatives:] = -limits, cost
-    residual = np.full(size, -1.0)  # label less decision value, before the bias
-    residual[negatives:] = 1.0
-    diagonal = np.empty(size)
-    for member in range(size):
-        place = member if member < negatives else own[member - negatives]
-        diagonal[member] = gram[place, place]
-    weights, gains = np.zeros(size), np.zeros(size)
-    first, second = np.empty(size), np.empty(size)
+    weights, residual, lower, upper, diagonal = state[0], state[1], state[2], state[3], state[4]
+    size = len(weights)
+    negatives = size - len(own)
+    gains, first, second = np.empty(size), np.empty(size), np.empty(size)
     highest = lowest = 0.0
-    for _ in range(_MOST_STEPS):
+    for _ in range(steps):
         up, highest, lowest = 0, -1e30, 1e30
         for member in range(size):
             rising = residual[member] if weights[member] < upper[member] else -1e30
@@ -71,7 +68,74 @@ def solve(
         weights[down] = lower[down] if step == room_down else weights[down] - step
         for member in range(size):
             residual[member] -= step * (first[member] - second[member])
-    free = (weights > lower) & (weights < upper)
-    if free.any():
-        return weights, residual[free].mean()
-    return weights, (highest + lowest) / 2 if lowest < 1e30 else 0.0
+    return highest, lowest
+
+
+@njit(cache=True, nogil=True)
+def _start(gram: FloatArray, own: IntArray, limits: FloatArray, cost: float) -> FloatArray:
+    negatives = len(limits)
+    state = np.zeros((5, negatives + len(own)))
+    for member in range(state.shape[1]):
+        if member < negatives:
+            place, state[1, member], state[2, member] = member, -1.0, -limits[member]
+        else:
+            place, state[1, member], state[3, member] = own[member - negatives], 1.0, cost
+        state[4, member] = gram[place, place]
+    return state
+
+
+@njit(cache=True, nogil=True)
+def _bias(state: FloatArray, highest: float, lowest: float) -> float:
+    total, free = 0.0, 0
+    for member in range(state.shape[1]):
+        if state[2, member] < state[0, member] < state[3, member]:
+            total, free = total + state[1, member], free + 1
+    if free:
+        return total / free
+    return (highest + lowest) / 2 if lowest < 1e30 else 0.0
+
+
+def _objective(state: FloatArray) -> float:
+    return float(np.abs(state[0]).sum() + state[0] @ state[1]) / 2
+
+
+def _improve_likeliest(
+    gram: FloatArray, own: IntArray, state: FloatArray, tolerance: float
+) -> bool:
+    """Returns whether further work is in vain."""
+    weights, residual, lower, upper, _ = state
+    rises, falls = weights < upper, weights > lower
+    is_chosen, count = rises & falls, min(_LIKELIEST, len(weights) - 1)
+    if np.count_nonzero(is_chosen) > _MOST_FREE:
+        return False
+    for is_bound, merit in ((rises & ~falls, -residual), (falls & ~rises, residual)):
+        is_chosen[np.argpartition(np.where(is_bound, merit, np.inf), count)[:count]] = True
+    members = np.flatnonzero(is_chosen)
+    places = np.append(np.arange(len(weights) - len(own)), own)
+    part, rows = state.take(members, axis=1), gram[places[members]]
+    small = rows.take(places[members], axis=1)
+    highest, lowest = _improve(small, own[:0], part, _SMALL_STEPS, tolerance)
+    before = _objective(state)
+    residual -= ((part[0] - weights[members]) @ rows)[places]
+    weights[members] = part[0]
+    return highest - lowest >= tolerance and _objective(state) < (1 + _LEAST_GAIN) * before
+
+
+def solve(
+    gram: FloatArray, own: IntArray, limits: FloatArray, cost: float, tolerance: float
+) -> tuple[FloatArray, float]:
+    """Signed dual weights of the negatives and then the positives, and the bias.
+
+    The negatives are the first rows of `gram`, each with its cost in `limits`. The positives are
+    rows `own`.
+    """
+    state = _start(gram, own, limits, cost)
+    highest, lowest = _improve(gram, own, state, _FIRST_STEPS, tolerance)
+    for _ in range(_TURNS):
+        if highest - lowest < tolerance:
+            break
+        is_stuck = _improve_likeliest(gram, own, state, tolerance)
+        highest, lowest = _improve(gram, own, state, _WHOLE_STEPS, tolerance)
+        if is_stuck:
+            break
+    return state[0], _bias(state, highest, lowest)

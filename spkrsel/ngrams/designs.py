@@ -40,7 +40,8 @@ def screen_bigram(scorer: Scorer, best: Path, bigram: str) -> dict[str, float]:
     is_target = scorer.protocols["dev"].key.is_target
     facts = {}
     for name, order in (("eer_order1", 1), ("eer", 3)):
-        scores = scorer.scores(Design(best, [bigram], order=order), ["dev"])["dev"]
+        design = Design(best, [bigram], order=order)
+        scores = scorer.scores(design, ["dev"], scorer.options.bigram_models)["dev"]
         facts[name] = eer(scores, is_target)
         facts["targets"] = int(np.count_nonzero(is_target & ~np.isnan(scores)))
     return facts

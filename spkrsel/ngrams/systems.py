@@ -29,6 +29,7 @@ class NgramOptions(SvmOptions, VectorOptions):
     bigram_eer: float = option(50.0, "a bigram's own EER on dev must be below this", least=0)
     strict_bigram_eer: float = option(40.0, "the same for table 1's last row", least=0)
     bigram_targets: int = option(10, "target trials that it must cover on dev", least=1)
+    bigram_models: int = option(250, "dev's models on which it is tried; 0 for all", least=0)
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,9 @@ class Scorer:
         background = Counts(design.counts / "background")
         return Vocabulary.learn(background, design.units, self.options, design.order)
 
-    def scores(self, design: Design, sets: Sequence[str] = SCORED_SETS) -> dict[str, FloatArray]:
+    def scores(
+        self, design: Design, sets: Sequence[str] = SCORED_SETS, most_models: int = 0
+    ) -> dict[str, FloatArray]:
         vocabulary = self.vocabulary(design)
 
         def vectors_of(name: str) -> Vectors:
@@ -81,7 +84,8 @@ class Scorer:
         def sides(name: str, vectors: Vectors) -> Sides:
             return Sides.of(vectors, self.protocols[name])
 
-        back_end, most = partial(covered_svm_scores, self.options), self.options.max_negatives
+        back_end = partial(covered_svm_scores, self.options, most_models=most_models)
+        most = self.options.max_negatives
         training = sides("background", vectors_of("background")).capped(most)
         needs_dev = self.protocols["background"].speaker.max() + 1 < self.options.enough_speakers
         scores = {}

@@ -75,12 +75,22 @@ def _has_data(vectors: Vectors) -> BoolArray:
 
 
 def covered_svm_scores(
-    options: SvmOptions, negatives: Sides, vectors: Vectors, protocol: Protocol
+    options: SvmOptions,
+    negatives: Sides,
+    vectors: Vectors,
+    protocol: Protocol,
+    most_models: int = 0,
 ) -> FloatArray:
-    """A `BackEnd` that leaves out sides with no features at all. Their trials get NaN."""
+    """A `BackEnd` that leaves out sides with no features at all. Their trials get NaN.
+
+    So do those of all but `most_models` of the other models, unless that is 0.
+    """
     negatives = negatives.select(np.flatnonzero(_has_data(negatives.vectors)))
     has_data = _has_data(vectors)
     rows = np.flatnonzero(protocol.covered(has_data))
+    if most_models:
+        models = np.flatnonzero(np.bincount(protocol.trial_model[rows]))
+        rows = rows[np.isin(protocol.trial_model[rows], models[spread(len(models), most_models)])]
     scores = np.full(len(protocol.trials), np.nan, np.float32)
     if len(rows) and len(negatives):
         if len(np.unique(negatives.speaker)) < 2:  # a cohort model needs another speaker

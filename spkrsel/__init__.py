@@ -1,3 +1,3 @@
 """Find which parts of speech identify a speaker, and recognise speakers from them."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
